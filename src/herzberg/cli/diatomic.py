@@ -15,7 +15,6 @@ from herzberg.cli.evaluation import run_evaluation
 from herzberg.cli.options import Force, Format, Jobs, Output, Report, Scheduler, Seed, TrainFraction
 from herzberg.diatomic import UNITS
 from herzberg.diatomic.catalog import NAMES, is_file
-from herzberg.runtime.parallel import workers
 
 app = typer.Typer(
     help="Predict the spectroscopic constants of diatomic molecules.",
@@ -69,16 +68,15 @@ def predict(
     scheduler: Scheduler = None,
 ) -> None:
     """Predict Re, ωe, D0 and more, with error bars."""
-    with workers(jobs=jobs, scheduler=scheduler):
-        result = diatomic.predict(
-            molecules or (),
-            input=input,
-            re=re,
-            omega_e=omega_e,
-            excited=excited,
-            refine=refine,
-            model=model,
-        )
+    result = diatomic.predict(
+        molecules or (),
+        input=input,
+        re=re,
+        omega_e=omega_e,
+        excited=excited,
+        refine=refine,
+        model=model,
+    )
     show_constants(result, format)
 
 
@@ -92,8 +90,7 @@ def train(
     jobs: Jobs = None,
 ) -> None:
     """Fit a model to tables of measured constants, and save it."""
-    with workers(jobs=jobs):
-        fitted = diatomic.train(tables, output, model=model, exclude=_listed(exclude), force=force)
+    fitted = diatomic.train(tables, output, model=model, exclude=_listed(exclude), force=force)
     log.info("wrote %s: %s, fitted to %d species", output, fitted.name, len(fitted.species))
 
 
@@ -149,25 +146,23 @@ def evaluate(
         "seed": seed,
     }
     saved = [Path(name) for name in settings["model"] if is_file(name)]
-    with workers(jobs=jobs, scheduler=scheduler):
-        run_evaluation(
-            partial(diatomic.cross_validate, tables, **settings),
-            job="diatomic",
-            inputs=[*tables, *(extra or ()), *saved],
-            settings=settings,
-            units=UNITS,
-            share=train_fraction,
-            format=format,
-            report=report,
-            force=force,
-        )
+    run_evaluation(
+        partial(diatomic.cross_validate, tables, **settings),
+        job="diatomic",
+        inputs=[*tables, *(extra or ()), *saved],
+        settings=settings,
+        units=UNITS,
+        share=train_fraction,
+        format=format,
+        report=report,
+        force=force,
+    )
 
 
 @app.command(epilog="Example: herzberg diatomic audit examples/diatomics.csv")
 def audit(tables: Tables, format: Format = "table", jobs: Jobs = None) -> None:
     """List the values that break physics, or that the other rows contradict."""
-    with workers(jobs=jobs):
-        found = diatomic.audit(tables)
+    found = diatomic.audit(tables)
     if format == "table":
         found = found.drop(columns=["state", "rule", *["source"] * (len(tables) == 1)])
     if len(found) or format != "table":
@@ -184,8 +179,7 @@ def similar(
     jobs: Jobs = None,
 ) -> None:
     """List the most similar molecules in a model's training set, and each one's class."""
-    with workers(jobs=jobs):
-        show(diatomic.similar(molecules, count=count, model=model), format)
+    show(diatomic.similar(molecules, count=count, model=model), format)
 
 
 @app.command(epilog="Example: herzberg diatomic suggest --containing Ca,Sr,Ba")
@@ -205,14 +199,13 @@ def suggest(
     jobs: Jobs = None,
 ) -> None:
     """Rank the unmeasured molecules by what measuring them would teach the model."""
-    with workers(jobs=jobs):
-        result = diatomic.suggest(
-            model=model,
-            count=count,
-            target=target,
-            containing=_listed(containing),
-            radioactive=radioactive,
-        )
+    result = diatomic.suggest(
+        model=model,
+        count=count,
+        target=target,
+        containing=_listed(containing),
+        radioactive=radioactive,
+    )
     show(result, format, units=UNITS)
 
 
@@ -229,8 +222,7 @@ def levels(
     jobs: Jobs = None,
 ) -> None:
     """List the levels in (v, N) above the lowest, without fine structure, or the Morse curve."""
-    with workers(jobs=jobs):
-        constants = diatomic.predict(molecules, re=re, omega_e=omega_e, model=model)
+    constants = diatomic.predict(molecules, re=re, omega_e=omega_e, model=model)
     if morse:
         result = diatomic.morse(constants)
     else:
@@ -245,6 +237,5 @@ def atlas(
     """Write one page that shows every pair of elements, and works offline."""
     from herzberg.report.atlas import write_atlas
 
-    with workers(jobs=jobs):
-        write_atlas(output, model=model, force=force)
+    write_atlas(output, model=model, force=force)
     log.info("wrote %s", output)

@@ -32,7 +32,13 @@ class _Commands(TyperGroup):
         commands._add_completion = False
         command = typer.main.get_command(commands)
         command.name = cmd_name
+        for each in (command, *getattr(command, "commands", {}).values()):
+            _hide_types(each)
         return command
+
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        _hide_types(self)
+        super().format_help(ctx, formatter)
 
     def invoke(self, ctx: Any) -> Any:
         logger, messages = logging.getLogger("herzberg"), Messages()
@@ -56,6 +62,19 @@ class _Commands(TyperGroup):
             logger.removeHandler(messages)
             logger.setLevel(level)
         raise typer.Exit(2)
+
+
+def _hide_types(command: Any) -> None:
+    """Where Typer's help would name a Python type, show a word for the value, or nothing."""
+    context = typer.Context(command)
+    for param in command.get_params(context):
+        shown = param.display_type_rich(context) if hasattr(param, "display_type_rich") else None
+        if not (shown and shown.startswith("<")) or "|" in shown:
+            continue
+        if param.param_type_name == "argument" or param.is_flag:
+            param.display_type_rich = lambda ctx: None
+        else:
+            param.metavar = "N" if "<int" in shown else param.name.upper()
 
 
 app = typer.Typer(

@@ -9,7 +9,6 @@ import typer
 
 from herzberg.cli.options import Force, Jobs, Output, Scheduler
 from herzberg.runtime.errors import InputError
-from herzberg.runtime.parallel import workers
 
 app = typer.Typer()
 log = logging.getLogger(__name__)
@@ -35,6 +34,5 @@ def reproduce(
         raise InputError(None, None, f"the {job} paper has no networks; leave out --device")
     study = import_module(f"herzberg.studies.{job}")
     options = {"device": device} if device else {}
-    with workers(jobs=jobs, scheduler=scheduler):
-        study.reproduce(output, inputs or (), quick=quick, force=force, **options)
+    study.reproduce(output, inputs or (), quick=quick, force=force, **options)
     log.info("wrote %s", output / "index.html")
