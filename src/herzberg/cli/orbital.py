@@ -16,12 +16,11 @@ from herzberg.cli.options import Force, Format, Jobs, Output, Report, Scheduler,
 from herzberg.formats.geometry import label_name
 from herzberg.orbital.inputs import Reading
 from herzberg.orbital.prediction import UNITS
-from herzberg.orbital.representations import DEFAULT, create
+from herzberg.orbital.representations import DEFAULT
 from herzberg.orbital.targets import TARGETS, target_names
 from herzberg.quantum.dft import Level
 from herzberg.runtime.errors import InputError
 from herzberg.runtime.outputs import atomic_file, check_output
-from herzberg.runtime.parallel import workers
 
 log = logging.getLogger(__name__)
 
@@ -50,9 +49,8 @@ def predict(
     """Predict HOMO, LUMO, gap and total energy, with error bars."""
     structures, smiles = own.split_smiles(structures, smiles)
     reading = Reading(labels=labels, charge=charge, multiplicity=multiplicity, smiles=smiles)
-    with workers(jobs=jobs, scheduler=scheduler):
-        parts = orbital.iter_predictions(structures, model=model, ionize=ionize, **reading)
-        show(map(_narrowed, parts) if format == "table" else parts, format, units=UNITS)
+    parts = orbital.iter_predictions(structures, model=model, ionize=ionize, **reading)
+    show(map(_narrowed, parts) if format == "table" else parts, format, units=UNITS)
 
 
 @app.command(epilog="Example: herzberg orbital train examples/labelled.extxyz -o mine.npz")
@@ -73,18 +71,18 @@ def train(
     scheduler: Scheduler = None,
 ) -> None:
     """Fit a model to your own calculations, and save it."""
-    with workers(jobs=jobs, scheduler=scheduler):
-        orbital.train(
-            structures,
-            targets=_targets(target),
-            output=output,
-            force=force,
-            representation=create(representation, basis=basis),
-            kernel=kernel,
-            level_of_theory=level_of_theory,
-            seed=seed,
-            **Reading(labels=labels, charge=charge, multiplicity=multiplicity),
-        )
+    orbital.train(
+        structures,
+        targets=_targets(target),
+        output=output,
+        force=force,
+        representation=representation,
+        basis=basis,
+        kernel=kernel,
+        level_of_theory=level_of_theory,
+        seed=seed,
+        **Reading(labels=labels, charge=charge, multiplicity=multiplicity),
+    )
     log.info("wrote %s", output)
 
 
@@ -119,21 +117,20 @@ def evaluate(
     """Measure the error on held-out geometries, by cross-validation."""
     targets = _targets(target)
     reading = Reading(labels=labels, charge=charge, multiplicity=multiplicity)
-    settings: dict[str, Any] = {"targets": targets, "kernel": kernel, "seed": seed}
+    settings: dict[str, Any] = {"representation": representation, "basis": basis}
+    settings |= {"targets": targets, "kernel": kernel, "seed": seed}
     settings |= {"model": model, "splits": splits, "folds": folds, **reading}
-    transformer = create(representation, basis=basis)
-    with workers(jobs=jobs, scheduler=scheduler):
-        run_evaluation(
-            partial(orbital.cross_validate, structures, representation=transformer, **settings),
-            job="orbital",
-            inputs=[*structures, *filter(None, [labels]), *filter(Path.is_file, [Path(model)])],
-            settings={"representation": representation, "basis": basis, **settings},
-            units={name: UNITS.get(name, "") for name in targets},
-            share=train_fraction,
-            format=format,
-            report=report,
-            force=force,
-        )
+    run_evaluation(
+        partial(orbital.cross_validate, structures, **settings),
+        job="orbital",
+        inputs=[*structures, *filter(None, [labels]), *filter(Path.is_file, [Path(model)])],
+        settings=settings,
+        units={name: UNITS.get(name, "") for name in targets},
+        share=train_fraction,
+        format=format,
+        report=report,
+        force=force,
+    )
 
 
 @app.command(epilog="Example: herzberg orbital featurize examples/molecules.extxyz -o maoc.npz")
@@ -150,15 +147,14 @@ def featurize(
     scheduler: Scheduler = None,
 ) -> None:
     """Write the array X, with one row for each structure, to an .npz file."""
-    with workers(jobs=jobs, scheduler=scheduler):
-        matrix = orbital.featurize(
-            structures,
-            output,
-            representation=representation,
-            basis=basis,
-            force=force,
-            **Reading(labels=labels, charge=charge, multiplicity=multiplicity),
-        )
+    matrix = orbital.featurize(
+        structures,
+        output,
+        representation=representation,
+        basis=basis,
+        force=force,
+        **Reading(labels=labels, charge=charge, multiplicity=multiplicity),
+    )
     log.info("wrote %s: %d rows of %d features", output, *matrix.shape)
 
 
@@ -185,18 +181,17 @@ def label(
 ) -> None:
     """Compute labels with DFT, in any charge and spin states. A stopped run resumes."""
     structures, smiles = own.split_smiles(structures, smiles)
-    with workers(jobs=jobs, scheduler=scheduler):
-        table = orbital.label(
-            structures,
-            output=output,
-            states=state or (),
-            optimize=optimize,
-            stability=stability,
-            functional=functional,
-            basis=basis,
-            force=force,
-            **Reading(labels=labels, charge=charge, multiplicity=multiplicity, smiles=smiles),
-        )
+    table = orbital.label(
+        structures,
+        output=output,
+        states=state or (),
+        optimize=optimize,
+        stability=stability,
+        functional=functional,
+        basis=basis,
+        force=force,
+        **Reading(labels=labels, charge=charge, multiplicity=multiplicity, smiles=smiles),
+    )
     show(_narrowed(table) if format == "table" else table, format, units=UNITS)
 
 
@@ -214,8 +209,7 @@ def dope(
     jobs: Jobs = None,
 ) -> None:
     """List the distinct N-doped variants of an aromatic skeleton."""
-    with workers(jobs=jobs):
-        table = orbital.dope(skeleton, max_nitrogens=max_nitrogens, output=output, force=force)
+    table = orbital.dope(skeleton, max_nitrogens=max_nitrogens, output=output, force=force)
     show(table, format)
 
 
@@ -246,17 +240,16 @@ def map_structures(
         if output.suffix.lower() not in (".png", ".pdf", ".svg"):
             raise InputError(output, None, "the map is a figure; name it .png, .pdf or .svg")
         check_output(output, force=force, inputs=inputs)
-    with workers(jobs=jobs, scheduler=scheduler):
-        frame = orbital.map(
-            structures,
-            representation=representation,
-            method=method,
-            basis=basis,
-            labels=labels,
-            charge=charge,
-            multiplicity=multiplicity,
-            seed=seed,
-        )
+    frame = orbital.map(
+        structures,
+        representation=representation,
+        method=method,
+        basis=basis,
+        labels=labels,
+        charge=charge,
+        multiplicity=multiplicity,
+        seed=seed,
+    )
     if output is not None:
         from herzberg.report.chemical_space import map_figure
 

@@ -19,6 +19,7 @@ from herzberg.formats.constants import CONSTANTS
 from herzberg.learn.metrics import summarize
 from herzberg.learn.splits import Mask, check_fraction
 from herzberg.runtime.errors import InputError, choose
+from herzberg.runtime.keywords import keywords
 from herzberg.runtime.limits import check_limit
 
 MAX_SPLITS = 100_000
@@ -48,11 +49,7 @@ class _Plan(NamedTuple):
     seed: int
 
 
-def evaluate(tables: Sources, **options: Any) -> pd.DataFrame:
-    """Return `model, split, target, n, mae, rmse, coverage95, ...`; see `cross_validate`."""
-    return summarize(cross_validate(tables, **options))
-
-
+@keywords()
 def cross_validate(
     tables: Sources,
     *,
@@ -122,6 +119,12 @@ def cross_validate(
     place = held_out.pop("row").to_numpy()
     held_out["name"], held_out["group"] = rows["molecule"].to_numpy()[place], classify(rows)[place]
     return held_out[[*_LABELS, "truth", "mean", "std", "lo", "hi"]]
+
+
+@keywords(cross_validate)
+def evaluate(tables: Sources, **options: Any) -> pd.DataFrame:
+    """Return `model, split, target, n, mae, rmse, coverage95, ...`; see `cross_validate`."""
+    return summarize(cross_validate(tables, **options))
 
 
 def _by_pairs(plan: _Plan) -> Iterator[_Planned]:

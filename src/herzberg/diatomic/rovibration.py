@@ -11,11 +11,13 @@ from herzberg.diatomic.prediction import predict
 from herzberg.diatomic.queries import Molecules
 from herzberg.learn.gaussian_process import Array
 from herzberg.runtime.errors import InputError
+from herzberg.runtime.keywords import keywords
 from herzberg.runtime.limits import check_limit
 
 MAX_ROWS = 20_000_000
 
 
+@keywords(predict)
 def levels(
     molecules: Molecules | pd.DataFrame, *, v_max: int = 5, n_max: int = 5, **options: Any
 ) -> pd.DataFrame:
@@ -58,6 +60,7 @@ def levels(
     return pd.DataFrame({"molecule": names, **columns, "energy_std": std[row, level]})
 
 
+@keywords(predict)
 def morse(molecules: Molecules | pd.DataFrame, *, points: int = 60, **options: Any) -> pd.DataFrame:
     """Return `molecule, r, energy, energy_std`: the Morse curve in Å, and cm⁻¹ above its minimum.
 

@@ -13,6 +13,8 @@ from herzberg.orbital.prediction import iter_predictions, predict
 from herzberg.orbital.smiles import from_smiles
 from herzberg.orbital.training import train
 
+map.__name__ = "map"  # as its errors call it
+
 __all__ = [
     "Model",
     "Structure",

@@ -17,10 +17,11 @@ from herzberg.orbital.estimates import Estimate
 from herzberg.orbital.inputs import Reading, Sources, read_structures
 from herzberg.orbital.model import Model, load_model
 from herzberg.orbital.prediction import predict
-from herzberg.orbital.representations import Representation
+from herzberg.orbital.representations import DEFAULT, Representation, create
 from herzberg.orbital.targets import TARGETS, label_values, labelled, target_names
 from herzberg.orbital.training_set import TrainingSet, prepare
 from herzberg.runtime.errors import InputError, PathLike
+from herzberg.runtime.keywords import keywords
 from herzberg.runtime.parallel import parallel_map
 from herzberg.runtime.progress import track
 
@@ -32,17 +33,14 @@ PARALLEL_ROWS = 4000
 _SPINS = ("singlet", "doublet", "triplet", "quartet", "quintet", "sextet", "septet", "octet")
 
 
-def evaluate(structures: Sources, **options: Any) -> pd.DataFrame:
-    """Score `cross_validate`, which takes the same options: one row for each target."""
-    return summarize(cross_validate(structures, **options))
-
-
+@keywords(read_structures)
 def cross_validate(
     structures: Sources,
     *,
     model: Model | PathLike = "default",
     targets: str | Iterable[str] = TARGETS,
     representation: str | Representation | None = None,
+    basis: str | None = None,
     kernel: str | None = None,
     splits: int | None = None,
     folds: PathLike | None = None,
@@ -70,9 +68,16 @@ def cross_validate(
             raise InputError(None, None, f"{cause}; leave out --model, or the options of the fit")
         return _score_trained(model, read_structures(structures, **reading), targets)
     listed = splits if folds is None else _read_folds(Path(str(folds)))
-    data = prepare(read_structures(structures, **reading), targets, representation, kernel)
+    transformer = create(representation or DEFAULT, basis=basis)
+    data = prepare(read_structures(structures, **reading), targets, transformer, kernel)
     split, masks = _masks(data, listed, seed)
     return hold_out(data, masks, split=split, train_fraction=train_fraction, seed=seed)
+
+
+@keywords(cross_validate)
+def evaluate(structures: Sources, **options: Any) -> pd.DataFrame:
+    """Score `cross_validate`, which takes the same options: one row for each target."""
+    return summarize(cross_validate(structures, **options))
 
 
 def hold_out(

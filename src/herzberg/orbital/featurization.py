@@ -16,6 +16,7 @@ from herzberg.orbital.representations import Representation, create
 from herzberg.orbital.representations.base import Array
 from herzberg.runtime.checkpoints import Checkpoints, Record
 from herzberg.runtime.errors import InputError, PathLike
+from herzberg.runtime.keywords import keywords
 from herzberg.runtime.outputs import atomic_file, check_output
 from herzberg.runtime.parallel import batches
 
@@ -24,6 +25,7 @@ log = logging.getLogger(__name__)
 CHECKPOINT = 200  # structures per saved step
 
 
+@keywords(read_structures)
 def featurize(
     inputs: Sources = (),
     output: PathLike | None = None,

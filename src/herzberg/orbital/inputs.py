@@ -14,6 +14,7 @@ from herzberg.orbital.label_table import LabelTable
 from herzberg.orbital.plausibility import check_geometry
 from herzberg.orbital.state_choice import StateChoice
 from herzberg.runtime.errors import InputError, PathLike
+from herzberg.runtime.keywords import keywords
 from herzberg.runtime.parallel import parallel_map
 
 log = logging.getLogger(__name__)
@@ -34,23 +35,6 @@ class Reading(TypedDict, total=False):
     smiles: str | Iterable[str] | None
 
 
-def read_structures(sources: Sources = (), **reading: Unpack[Reading]) -> list[Structure]:
-    """Read files, folders, archives, Structures and `ase.Atoms`, in input order.
-
-    Where nothing states a charge or a spin, the structure is neutral and of the lowest possible
-    spin, and a warning says so.
-    """
-    return list(iter_structures(sources, **reading))
-
-
-def iter_structures(sources: Sources = (), **reading: Unpack[Reading]) -> Iterator[Structure]:
-    """Yield what `read_structures` returns, one at a time."""
-    for entry in iter_entries(sources, **reading):
-        if isinstance(entry, Rejected):
-            raise entry.error
-        yield entry
-
-
 def iter_entries(
     sources: Sources = (),
     *,
@@ -59,7 +43,7 @@ def iter_entries(
     multiplicity: int | None = None,
     smiles: str | Iterable[str] | None = None,
 ) -> Iterator[Structure | Rejected]:
-    """Like `iter_structures`, but go on past a structure that is impossible."""
+    """Yield each structure, or why it is impossible, in input order."""
     table = None if labels is None else LabelTable(labels)
     states, levels = StateChoice(charge, multiplicity), set()
     for entry in _geometries(sources, smiles, charge):
@@ -78,6 +62,25 @@ def iter_entries(
     if len(named := sorted(levels - {""})) > 1:
         log.warning("the labels are of several levels of theory: %s", ", ".join(named[:5]))
     states.report()
+
+
+@keywords(iter_entries)
+def read_structures(sources: Sources = (), **reading: Unpack[Reading]) -> list[Structure]:
+    """Read files, folders, archives, Structures and `ase.Atoms`, in input order.
+
+    Where nothing states a charge or a spin, the structure is neutral and of the lowest possible
+    spin, and a warning says so.
+    """
+    return list(iter_structures(sources, **reading))
+
+
+@keywords(iter_entries)
+def iter_structures(sources: Sources = (), **reading: Unpack[Reading]) -> Iterator[Structure]:
+    """Yield what `read_structures` returns, one at a time."""
+    for entry in iter_entries(sources, **reading):
+        if isinstance(entry, Rejected):
+            raise entry.error
+        yield entry
 
 
 def _geometries(

@@ -19,6 +19,7 @@ from herzberg.orbital.inputs import Reading, Sources, read_structures, source_pa
 from herzberg.quantum import dft
 from herzberg.runtime.checkpoints import Checkpoints
 from herzberg.runtime.errors import InputError, PathLike
+from herzberg.runtime.keywords import keywords
 from herzberg.runtime.outputs import atomic_file, check_output
 
 log = logging.getLogger(__name__)
@@ -29,6 +30,7 @@ MAX_CONTAMINATION = 0.1
 KEPT_LABELS = ("fold", "skeleton")
 
 
+@keywords(read_structures)
 def label(
     structures: Sources = (),
     *,

@@ -10,11 +10,13 @@ from herzberg.orbital.inputs import Reading, Sources, read_structures
 from herzberg.orbital.representations import Representation, create
 from herzberg.orbital.representations.base import Array
 from herzberg.runtime.errors import InputError, choose
+from herzberg.runtime.keywords import keywords
 
 # t-SNE finds neighbours in this many principal components, as its authors advise.
 TSNE_COMPONENTS = 50
 
 
+@keywords(read_structures)
 def map_structures(
     inputs: Sources = (),
     *,

@@ -15,6 +15,7 @@ from herzberg.orbital.estimates import Estimate
 from herzberg.orbital.inputs import Reading, Rejected, Sources, iter_entries
 from herzberg.orbital.model import Model, load_model
 from herzberg.runtime.errors import InputError, PathLike
+from herzberg.runtime.keywords import keywords
 from herzberg.runtime.parallel import batches
 
 log = logging.getLogger(__name__)
@@ -29,6 +30,7 @@ FLAGS = {
 }
 
 
+@keywords(iter_entries)
 def predict(
     structures: Sources = (),
     *,
@@ -49,6 +51,7 @@ def predict(
     return pd.concat(parts, ignore_index=True)
 
 
+@keywords(iter_entries)
 def iter_predictions(
     structures: Sources = (),
     *,

@@ -7,13 +7,15 @@ import numpy as np
 
 from herzberg.orbital.inputs import Reading, Sources, read_structures, source_paths
 from herzberg.orbital.model import Model, dump
-from herzberg.orbital.representations import Representation
+from herzberg.orbital.representations import DEFAULT, Representation, create
 from herzberg.orbital.targets import TARGETS
 from herzberg.orbital.training_set import prepare
 from herzberg.runtime.errors import PathLike
+from herzberg.runtime.keywords import keywords
 from herzberg.runtime.outputs import atomic_file, check_output
 
 
+@keywords(read_structures)
 def train(
     structures: Sources,
     *,
@@ -21,6 +23,7 @@ def train(
     output: PathLike | None = None,
     force: bool = False,
     representation: str | Representation | None = None,
+    basis: str | None = None,
     kernel: str | None = None,
     level_of_theory: str = "",
     seed: int = 0,
@@ -38,7 +41,8 @@ def train(
     inputs = [*source_paths(structures), *filter(None, [reading.get("labels")])]
     if output is not None:
         check_output(output, force=force, inputs=inputs)
-    data = prepare(read_structures(structures, **reading), targets, representation, kernel)
+    transformer = create(representation or DEFAULT, basis=basis)
+    data = prepare(read_structures(structures, **reading), targets, transformer, kernel)
     stated = sorted({s.level_of_theory for s in data.structures if s.level_of_theory})
     level = level_of_theory or ", ".join(stated)
     model = data.fit(np.arange(len(data.structures)), seed=seed, level_of_theory=level)
