@@ -113,3 +113,13 @@ def test_the_trajectories_of_xtb_and_orca(tmp_path):
     write(tmp_path, {"xtbopt.log": frame * 2, "path.allxyz": f"{frame}>\n{frame}"})
     assert names(tmp_path / "xtbopt.log") == ["xtbopt_1", "xtbopt_2"]
     assert names(tmp_path / "path.allxyz") == ["path_1", "path_2"]
+
+
+def test_a_job_in_a_folder_is_read_once_and_found_without_its_banner(tmp_path, monkeypatch):
+    atoms = WATER.partition("{}\n")[2]
+    job = "\n" * 9000 + f"CARTESIAN COORDINATES (ANGSTROEM)\n-\n{atoms}\nORCA TERMINATED NORMALLY"
+    write(tmp_path, {"a.out": "* O   R   C   A *" + job, "b.out": job})
+    read, whole = [], structure_files.read_text
+    monkeypatch.setattr(structure_files, "read_text", lambda x: read.append(x.name) or whole(x))
+    assert names(tmp_path) == ["a", "b"]
+    assert read.count("a.out") == 1

@@ -19,6 +19,7 @@ from herzberg.runtime.limits import check_limit
 
 log = logging.getLogger(__name__)
 
+BANNER_BYTES = 4096
 MAX_MEMBER_BYTES = 200_000_000
 MAX_UNPACKED_BYTES = 4_000_000_000
 
@@ -150,10 +151,14 @@ def _choose(folder: Path) -> list[Path]:
 
 def _is_job(path: Path) -> bool:
     """Queues and other programs write .out and .log files too."""
-    with suppress(InputError):
-        if _ending(path) in OUTPUTS:
-            text = read_text(path)
-            return orca.wrote(text) or gaussian.wrote(text)
+
+    def wrote(text: str) -> bool:
+        return orca.wrote(text) or gaussian.wrote(text)
+
+    if _ending(path) in OUTPUTS:
+        with suppress(InputError, OSError), path.open("rb") as stream:
+            # The banner at the top spares reading a whole job twice.
+            return wrote(decode(stream.read(BANNER_BYTES), path)) or wrote(read_text(path))
     return False
 
 
