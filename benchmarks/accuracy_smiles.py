@@ -19,7 +19,7 @@ from rdkit import Chem
 from rdkit.Chem import rdDetermineBonds
 
 from herzberg import InputError, orbital
-from herzberg.learn.metrics import Z95
+from herzberg.learn.metrics import Z95, summarize
 from herzberg.orbital import built_geometry
 from herzberg.orbital.smiles import relax_smiles
 from herzberg.quantum import xtb
@@ -67,12 +67,10 @@ def fit_bonds(structures):
     return lines
 
 
-def errors_and_stds(model, given, structures):
-    table = orbital.predict(structures, model=model)
-    truth = pd.DataFrame([structure.labels for structure in given])
-    return {
-        t: ((table[t] - truth[t]).abs().to_numpy(), table[f"{t}_std"].to_numpy()) for t in TARGETS
-    }
+def held_out(model, given, structures):
+    """The predictions at these geometries, beside the labels of the given ones."""
+    labelled = [replace(s, labels=own.labels) for own, s in zip(given, structures, strict=True)]
+    return orbital.cross_validate(labelled, model=model, targets=TARGETS)
 
 
 def as_given(structures):
@@ -88,9 +86,10 @@ def fit(model, training, calibration):
     chosen = training[BONDS] + [s for s in training[BONDS.stop :] if "S" in s.symbols]
     save(fitted := built_geometry.fitted() | {"bonds": fit_bonds(chosen)})
     given, relaxed = rebuilt(calibration)
-    found = errors_and_stds(model, given, as_given(map(built_geometry.correct_bonds, relaxed)))
+    found = held_out(model, given, as_given(map(built_geometry.correct_bonds, relaxed)))
     added, factors = {}, []
-    for target, (errors, stds) in found.items():
+    for target, part in found.groupby("target", sort=False):
+        errors, stds = part["mean"] - part["truth"], part["std"]
         needed = np.sqrt(np.maximum((errors / Z95) ** 2 - stds**2, 0))
         added[target] = round(float(np.nanquantile(needed, 0.95, method="weibull")), 3)
         factors.append(np.nanmedian(np.hypot(stds, added[target]) / stds))
@@ -109,16 +108,12 @@ if __name__ == "__main__":
         fit(model, structures[TRAINING], structures[CALIBRATION])
     given, relaxed = rebuilt(structures[TEST])
     corrected = list(map(built_geometry.correct_bonds, relaxed))
-    print("geometry, target, n, mae, coverage95, lowest coverage in a third of the widths")
-    for name, geometries in {
+    geometries = {
         "given": given,
         "GFN2-xTB minimum": as_given(relaxed),
         "corrected bonds": as_given(corrected),
         "corrected bonds and wider bars": corrected,
-    }.items():
-        for target, (errors, stds) in errors_and_stds(model, given, geometries).items():
-            known = np.isfinite(errors)
-            inside = (errors < Z95 * stds)[known][np.argsort(stds[known])]
-            lowest = min(third.mean() for third in np.array_split(inside, 3))
-            scores = f"{errors[known].mean():.3f}, {inside.mean():.3f}, {lowest:.3f}"
-            print(f"{name}, {target}, {known.sum()}, {scores}")
+    }
+    parts = [held_out(model, given, each).assign(geometry=x) for x, each in geometries.items()]
+    scores = summarize(pd.concat(parts, ignore_index=True), by=["geometry", "target"])
+    print(scores.loc[:, :"coverage95_wide"].to_csv(index=False, float_format="%.3f"))
