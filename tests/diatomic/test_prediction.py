@@ -184,3 +184,30 @@ def test_the_similarity_matrix_is_symmetric_with_a_unit_diagonal():
     np.testing.assert_allclose(matrix, matrix.T)
     np.testing.assert_allclose(matrix.diagonal(), 1)
     assert matrix[0, 1] > 0.8 > 0.1 > matrix[0, 2]
+
+
+@pytest.mark.parametrize(
+    ("columns", "name", "std"),
+    [
+        ({"Re (pm)": 225, "re_std": 1}, "re", 0.01),
+        ({"Re": 2.25, "re_std (pm)": 1}, "re", 0.01),
+        ({"we": 440, "we_std": 5}, "omega_e", 5),
+    ],
+)
+def test_an_uncertainty_has_the_name_and_the_unit_of_its_value(columns, name, std):
+    result = diatomic.predict(input=pd.DataFrame([{"molecule": "RaF", **columns}]))
+    assert result[f"{name}_std"][0] == pytest.approx(std)
+
+
+def test_no_prediction_is_for_an_isotope_that_does_not_exist(caplog):
+    result = diatomic.predict(input=pd.DataFrame({"molecule": "MgS", "A1": [14, 24]}))
+    assert result["omega_e"][0] == result["omega_e"][1]
+    assert "no isotope 14Mg" in caplog.text
+
+
+def test_a_morse_curve_keeps_the_isotopes_that_a_table_stated():
+    constants = diatomic.predict(input=pd.DataFrame({"molecule": ["HCl"], "A1": [2]}))
+    assert constants["isotopologue"].tolist() == ["2H-35Cl"]
+    np.testing.assert_allclose(diatomic.morse(constants)["r"], diatomic.morse("DCl")["r"])
+    with pytest.raises(InputError, match="predicted already"):
+        diatomic.levels(constants, re=1.3)

@@ -186,3 +186,42 @@ def test_an_excited_state_without_a_measured_te_is_no_ground_state(load, column,
 def test_points_beside_decimal_commas_may_be_thousands(load):
     with pytest.raises(InputError, match="decimals or thousands"):
         load("molecule;Re;we\nHCl;1,275;2.991\nCO;1,128;2.170\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "excited"),
+    [
+        ("state,Te,re\nCO,X,0,1.128\nCO,X,,1.129\nCO,X2,,1.13", [False, False, True]),
+        ("state,re\nCO,S0,1.128\nNO,G.S.,1.15\nN2,gs,1.1\nO2,G,1.4", [False] * 3 + [True]),
+        ("term,re\nCO,X1Σ+,1.128\nCO,A1Π,1.235", [False, True]),
+        ("T0,re\nCO,0,1.128\nCO,64748,1.235", [False, True]),
+        ("Te,T0,re\nCO,0,0,1.128\nCO,65076,64748,1.235", [False, True]),
+        ("state,re\nNO,2Π1/2,1.1508\nNO,2Π3/2,1.1509", [False, False]),
+    ],
+)
+def test_other_ways_to_mark_the_ground_state(load, text, excited):
+    assert load(f"molecule,{text}")["excited"].tolist() == excited
+
+
+def test_a_column_of_isotopes_is_not_passed_over(load):
+    assert load("molecule,isotope,we\nHCl,2H-37Cl,2142")[["a1", "a2"]].iloc[0].tolist() == [2, 37]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("state,re\nCO,1Σ+,1.128\nCO,1Π,1.235", "line 3: CO has the states 1Σ. and 1Π"),
+        ("charge,re\nCO,0,1.128\nOH,-,0.964", "line 3.*anion or no value"),
+        ("A1,A2,we\nDCl,1,35,2145", "the formula has 2H, but its mass is 1"),
+        ("isotope,we\nHCl,37Cl,2988", "write both atoms, as in 1H-35Cl"),
+        ("anharmonicity\nCO,0.0061\nHCl,0.0176", "seems to be xe"),
+    ],
+)
+def test_a_table_that_could_mean_two_things_is_refused(load, text, cause):
+    with pytest.raises(InputError, match=cause):
+        load(f"molecule,{text}")
+
+
+def test_a_frame_may_have_its_molecules_as_the_index():
+    frame = pd.DataFrame({"molecule": ["CO"], "re": [1.128]}).set_index("molecule")
+    assert diatomic.read(frame)[["molecule", "re"]].iloc[0].tolist() == ["CO", 1.128]

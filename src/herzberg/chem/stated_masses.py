@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-from herzberg.chem.isotopes import abundance, isotope_mass, mass_numbers
+from herzberg.chem.isotopes import abundance, isotope_mass, mass_numbers, usual_mass_number
 from herzberg.chem.pairs import parse_diatomic, reduced_mass
 from herzberg.chem.species import Atom, Species
 from herzberg.runtime.errors import InputError
@@ -37,6 +37,10 @@ def _isotope(atom: Atom, mass: float) -> Atom:
     number = round(mass)
     exists = number in mass_numbers(atom.number)
     is_exact = mass == number or (exists and abs(isotope_mass(atom.number, number) - mass) < 0.01)
+    if is_exact and atom.mass_number not in (number, usual_mass_number(atom.number)):
+        raise InputError(
+            None, None, f"the formula has {atom}, but its mass is {mass:g}; correct one"
+        )
     return Atom(atom.number, number) if is_exact else atom
 
 

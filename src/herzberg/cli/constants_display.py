@@ -19,7 +19,10 @@ def show_constants(result: pd.DataFrame, format: FormatName) -> None:
     """Print what `diatomic.predict` returned."""
     if format != "table":
         show(result, format)
-    elif len(result) > MOST_IN_FULL:
+        return
+    if "isotopologue" in result:
+        result = result.assign(molecule=result["isotopologue"].fillna(result["molecule"]))
+    if len(result) > MOST_IN_FULL:
         measured = {f"measured_{name}": UNITS[name] for name in _MAIN}
         columns = [name + suffix for name in _MAIN for suffix in ("", "_std")]
         columns = ["molecule", *columns, "in_training", *measured, "doubtful"]

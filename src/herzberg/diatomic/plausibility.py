@@ -66,6 +66,19 @@ def check_units(table: Table, rows: pd.DataFrame) -> None:
                 remedy = f"name it '{column} ({unit})', or else '{column} ({usual})'"
                 raise InputError(table.path, None, f"{cause}; {remedy}")
     _check_d0(table, ground.dropna(subset="d0")[:_MOST_SAMPLES])
+    _check_anharmonicity(table, ground[ground["omega_e_xe"] > 0][:_MOST_SAMPLES])
+
+
+def _check_anharmonicity(table: Table, sample: pd.DataFrame) -> None:
+    """Textbooks call the pure number xe the anharmonicity too."""
+    column = column_of(table, "omega_e_xe")
+    if column is None or parse_header(column).unit or sample.empty:
+        return
+    ratio = sample["omega_e_xe"] / load_model().predict(as_queries(sample))["omega_e_xe"]
+    if ratio.median() < 1 / 20:
+        cause = f"column {column!r} seems to be xe, and not ωexe"
+        remedy = f"multiply it by ωe, or else name it '{column} (cm-1)'"
+        raise InputError(table.path, None, f"{cause}; {remedy}")
 
 
 def _check_d0(table: Table, sample: pd.DataFrame) -> None:

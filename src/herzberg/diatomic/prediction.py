@@ -4,6 +4,8 @@ import logging
 
 import pandas as pd
 
+from herzberg.chem.pairs import identify
+from herzberg.chem.species import Atom, Species
 from herzberg.diatomic import literature
 from herzberg.diatomic.catalog import ModelLike, inputs_of, load_model
 from herzberg.diatomic.measurements import Source
@@ -58,7 +60,20 @@ def predict(
     intervals = [name for name in values if name.endswith(("_lo", "_hi"))]
     values = values[[*values.columns.drop(intervals), *intervals]]
     values = values.assign(in_training=_in_training(fitted, queries))
-    return pd.concat([queries["molecule"], values, literature.measured(queries)], axis=1)
+    result = pd.concat([queries["molecule"], values, literature.measured(queries)], axis=1)
+    if input is not None and any(exact := _stated_beside_name(queries)):
+        result["isotopologue"] = exact
+    return result
+
+
+def _stated_beside_name(queries: pd.DataFrame) -> list[str | None]:
+    """Return the whole name of each row whose table gave isotopes or a charge in other columns."""
+    keys = ["z1", "a1", "z2", "a2", "charge"]
+    named = identify(queries["molecule"].tolist())[keys].to_numpy().tolist()
+    return [
+        None if row == plain else Species((Atom(*row[:2]), Atom(*row[2:4])), row[4]).slug
+        for row, plain in zip(queries[keys].to_numpy().tolist(), named, strict=True)
+    ]
 
 
 def _in_training(model: Model, queries: pd.DataFrame) -> list[bool]:

@@ -8,10 +8,13 @@ import numpy as np
 import pandas as pd
 
 from herzberg.chem.pairs import identify
+from herzberg.chem.units import conversion
+from herzberg.diatomic import rules
 from herzberg.diatomic.measurements import Source, listed
 from herzberg.diatomic.model import GIVEN, as_queries
 from herzberg.formats import constants
 from herzberg.formats.constants import CONSTANTS, RANGES
+from herzberg.formats.headers import parse_header
 from herzberg.formats.numbers import parse_number
 from herzberg.runtime.errors import InputError
 
@@ -57,14 +60,22 @@ def make_queries(
 
 def _from_table(source: Source) -> pd.DataFrame:
     table = constants.open_table(source)
-    queries = as_queries(constants.from_table(table), given=GIVEN)
+    rows = constants.from_table(table)
+    found = rules.check(rows).query("rule == 'isotope'")
+    for row, problem in zip(found.index, found["problem"], strict=True):
+        log.warning("%s", table.error(row, f"{problem}; taking the usual one"))
+    queries = as_queries(rules.apply(rows, found), given=GIVEN)
     for name in GIVEN:
         if column := constants.column_of(table, name):
-            unit = CONSTANTS[name][0]
+            unit, *aliases = CONSTANTS[name]
             written = table.measurements(column, unit=unit)[1]
-            std = constants.numbers(table, f"{name}_std", unit=unit)
+            std = np.full(len(table), np.nan)
+            if beside := table.find(*(f"{each}_std" for each in (name, *aliases))):
+                # Without a unit of its own, an uncertainty is in that of its value.
+                own = None if parse_header(beside).unit else parse_header(column).unit
+                std = table.numbers(beside, unit=own or unit) * (conversion(own or unit, unit) or 1)
             for row in np.flatnonzero(std < 0).tolist():
-                raise table.error(row, f"{name}_std is negative; correct it")
+                raise table.error(row, f"{beside} is negative; correct it")
             queries[f"{name}_std"] = np.nan_to_num(np.where(np.isnan(std), written, std))
             if count := queries[name].count():
                 log.info("taking column %r as known, for %d rows", column, count)

@@ -19,7 +19,7 @@ MAX_ROWS = 20_000_000
 
 @keywords(predict)
 def levels(
-    molecules: Molecules | pd.DataFrame, *, v_max: int = 5, n_max: int = 5, **options: Any
+    molecules: Molecules | pd.DataFrame = (), *, v_max: int = 5, n_max: int = 5, **options: Any
 ) -> pd.DataFrame:
     """Return `molecule, v, n, energy, energy_std` in cm⁻¹ above v = N = 0, with no fine structure.
 
@@ -61,7 +61,9 @@ def levels(
 
 
 @keywords(predict)
-def morse(molecules: Molecules | pd.DataFrame, *, points: int = 60, **options: Any) -> pd.DataFrame:
+def morse(
+    molecules: Molecules | pd.DataFrame = (), *, points: int = 60, **options: Any
+) -> pd.DataFrame:
     """Return `molecule, r, energy, energy_std`: the Morse curve in Å, and cm⁻¹ above its minimum.
 
     V = De (1 − exp(−a (r − Re)))², with the well depth De and the `a` that gives ωe. The curve
@@ -73,7 +75,8 @@ def morse(molecules: Molecules | pd.DataFrame, *, points: int = 60, **options: A
         part.T[..., None] for part in _columns(constants, "re", "omega_e", "well_depth")
     )
     re, omega_e, depth = values[0], values[1], values[2] * WAVENUMBERS_PER_EV
-    mu = identify(constants["molecule"].tolist())[["mu"]].to_numpy()
+    exact = constants.get("isotopologue", constants["molecule"]).fillna(constants["molecule"])
+    mu = identify(exact.tolist())[["mu"]].to_numpy()
     a = omega_e * np.sqrt(mu / (4 * ROTATIONAL_CONSTANT * depth))
     inner = np.maximum(-0.75, -0.9 * a * re)
     x = inner + (4.6 - inner) * np.linspace(0, 1, points) ** 1.5
@@ -88,13 +91,17 @@ def morse(molecules: Molecules | pd.DataFrame, *, points: int = 60, **options: A
 
 
 def _constants(molecules: Molecules | pd.DataFrame, options: dict[str, Any]) -> pd.DataFrame:
-    return molecules if isinstance(molecules, pd.DataFrame) else predict(molecules, **options)
+    if not isinstance(molecules, pd.DataFrame):
+        return predict(molecules, **options)
+    for name in options:
+        raise InputError(None, None, f"this table is predicted already; give {name} to predict")
+    return molecules
 
 
 def _columns(constants: pd.DataFrame, *names: str) -> tuple[Array, Array]:
     """Return some constants and their errors, each of shape (molecules, len(names))."""
     if missing := [name for name in names if name not in constants or constants[name].hasnans]:
-        remedy = "use a default model that was trained on re, omega_e and d0"
+        remedy = "ask for a ground state, of a default model that was trained on re, omega_e and d0"
         raise InputError(None, None, f"this prediction lacks {', '.join(missing)}; {remedy}")
     return constants[list(names)].to_numpy(), constants[[f"{x}_std" for x in names]].to_numpy()
 

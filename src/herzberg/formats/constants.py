@@ -35,10 +35,13 @@ CONSTANTS = {
 RANGES = {"re": (0.5, 15.0), "omega_e": (1.0, 6000.0), "d0": (1e-7, 16.0), "be": (1e-4, 100.0)}
 
 _NAMES = ("molecule", "molecule name", "formula", "species", "isotopologue", "name")
-_STATE, _TE = ("state", "electronic state"), ("te", "term energy")
+# Of each of these kinds of column, a table may have several. The first is read.
+_STATE = ("state", "electronic state", "term symbol", "term")
+_TE = ("te", "term energy", "t0", "t00")
+_ISOTOPES = ("isotopologue", "isotopomer", "isotopes", "isotope")
 _REFERENCE = ("reference", "references", "ref", "refs")
 _OTHERS = ("a1", "a2", "reduced mass", "mu", "charge", "de", "well_depth", "excited")
-_GROUND_LABEL = r"\W*(?:[Gg]round|[Xx])"
+_GROUND_LABEL = r"(?i)\W*(?:ground|x|(?:g\.?s\.?|s_?[0₀])$)"
 _EXCITED_LABEL = r"\W*(?:[Ee]xcited|[A-WYZa-wyz](?![A-Za-z]))"
 
 log = logging.getLogger(__name__)
@@ -55,8 +58,8 @@ def from_table(table: Table) -> pd.DataFrame:
     _check_headers(table)
     stated_mu = _reduced_masses(table)
     rows = _identities(table, stated_mu)
-    rows["state"] = _text(table, *_STATE)
-    rows["te"] = numbers(table, *_TE, unit="cm-1")
+    rows["state"] = _text(table, _first(table, _STATE))
+    rows["te"] = numbers(table, _first(table, _TE), unit="cm-1")
     rows["excited"] = _is_excited(table, rows)
     for name, (unit, *aliases) in CONSTANTS.items():
         rows[name] = numbers(table, name, *aliases, unit=unit)
@@ -64,6 +67,7 @@ def from_table(table: Table) -> pd.DataFrame:
     # Tables repeat the ground state's D0 on the rows of excited states.
     rows["d0"] = rows["d0"].mask(rows["excited"])
     _check_ranges(table, rows)
+    _check_one_ground_state(table, rows)
     return rows.assign(
         stated_mu=stated_mu, reference=_references(table), source=str(table.path), line=table.lines
     )
@@ -78,6 +82,10 @@ def numbers(table: Table, *names: str, unit: str | None = None) -> NDArray[np.fl
     """Return the column with one of these names, or NaN throughout if there is none."""
     column = table.find(*names)
     return table.numbers(column, unit=unit) if column else np.full(len(table), np.nan)
+
+
+def _first(table: Table, names: tuple[str, ...]) -> str:
+    return next(filter(table.find, names), names[0])
 
 
 def _text(table: Table, *names: str) -> list[str]:
@@ -98,7 +106,7 @@ def _references(table: Table) -> list[str]:
 def _check_headers(table: Table) -> None:
     """Refuse a misspelt constant, and name the unread columns that may hold a missing one."""
     names = {name_key(x): name for name, (_, *more) in CONSTANTS.items() for x in (name, *more)}
-    read = {*names, *map(name_key, _NAMES + _STATE + _TE + _REFERENCE + _OTHERS)}
+    read = {*names, *map(name_key, _NAMES + _ISOTOPES + _STATE + _TE + _REFERENCE + _OTHERS)}
     missing = {key: name for key, name in names.items() if not column_of(table, name)}
     unread = []
     for column, cells in zip(table.columns, table.cells.T, strict=True):
@@ -136,11 +144,26 @@ def _is_excited(table: Table, rows: pd.DataFrame) -> pd.Series:
 
     state, te = rows["state"], rows["te"]
     is_x = state.str.match(_GROUND_LABEL)
-    by_label = state.str.match(_EXCITED_LABEL) | (anywhere(is_x) & ~is_x & state.ne(""))
+    by_label = ~is_x & (state.str.match(_EXCITED_LABEL) | (anywhere(is_x) & state.ne("")))
+    # A second source or isotopologue may repeat the ground state's label without its Te.
+    repeats = is_x & te.eq(0).groupby([rows["molecule"], state]).transform("any")
     # An estimate such as (16000) is no measurement of Te, but it still marks an excited state.
-    estimated = pd.Series(_text(table, *_TE), dtype=str).str.contains("[1-9]")
+    estimated = pd.Series(_text(table, _first(table, _TE)), dtype=str).str.contains("[1-9]")
     marked = pd.Series(_text(table, "excited"), dtype=str).str.match(r"true|y|1", case=False)
-    return marked | np.where(te.notna(), te != 0, estimated | by_label | anywhere(te.eq(0)))
+    above_another = anywhere(te.eq(0)) & ~repeats
+    return marked | np.where(te.notna(), te != 0, estimated | by_label | above_another)
+
+
+def _check_one_ground_state(table: Table, rows: pd.DataFrame) -> None:
+    """Refuse states such as 1Σ+ and 1Π, with bonds of their own, if none is marked as lowest."""
+    unmarked = ~rows["excited"] & rows["te"].isna() & ~rows["state"].str.match(_GROUND_LABEL)
+    states = rows[unmarked & rows["state"].ne("")]
+    first = states.groupby(["z1", "z2", "a1", "a2", "charge"])[["state", "re", "omega_e"]]
+    first = first.transform("first")
+    apart = (states[["re", "omega_e"]] / first[["re", "omega_e"]] - 1).abs() > [0.02, 0.05]
+    for row in states.index[apart.any(axis=1) & (states["state"] != first["state"])]:
+        cause = f"{rows.molecule[row]} has the states {first.state[row]} and {rows.state[row]}"
+        raise table.error(row, f"{cause}; put X before the ground state, or add a column Te")
 
 
 def _check_ranges(table: Table, rows: pd.DataFrame) -> None:
@@ -182,10 +205,13 @@ def _identities(table: Table, stated_mu: NDArray[np.float64]) -> pd.DataFrame:
     # The Diatomic Molecular Spectroscopy Database writes H' for D and H'' for T.
     names, exact = (
         [name.replace("H''", "T").replace("H'", "D") for name in cells]
-        for cells in (table.text(column), _text(table, "isotopologue"))
+        for cells in (table.text(column), _text(table, _first(table, _ISOTOPES)))
     )
     masses = np.column_stack([numbers(table, "a1"), numbers(table, "a2")])
     charges = numbers(table, "charge")
+    if (charges == 0).any() and "-" in (signs := table.text(table.find("charge") or "")):
+        cause = "beside a charge of 0, '-' could be an anion or no value"
+        raise table.error(signs.index("-"), f"{cause}; write -1 or 0")
     species = []
     for row, name in enumerate(names):
         if not (name or exact[row]):
@@ -203,7 +229,12 @@ def _isotopologue_of(molecule: str, isotopologue: str) -> str:
     """Return the more exact of a row's two names, with the charge that either states."""
     if not (molecule and isotopologue) or molecule == isotopologue:
         return molecule or isotopologue
-    plain, exact = parse_diatomic(molecule), parse_diatomic(isotopologue)
+    plain = parse_diatomic(molecule)
+    try:
+        exact = parse_diatomic(isotopologue)
+    except InputError:
+        cause = f"{isotopologue!r} names no isotopologue of {molecule}"
+        raise InputError(None, None, f"{cause}; write both atoms, as in {plain.slug}") from None
     ours, theirs = (sorted(atom.number for atom in one.atoms) for one in (plain, exact))
     if ours != theirs or len({plain.charge, exact.charge} - {0}) > 1:
         cause = f"{isotopologue} is no isotopologue of {molecule}"

@@ -142,6 +142,8 @@ def _from_frame(frame: pd.DataFrame) -> Table:
     """Its rows count as lines from 0."""
     if frame.empty:
         raise InputError("DataFrame", None, "the table has no rows")
+    if frame.index.name not in (None, *frame.columns):
+        frame = frame.reset_index()
     cells = frame.astype(object).where(frame.notna(), "").map(str).to_numpy(object)
     return Table("DataFrame", list(map(str, frame.columns)), cells, np.arange(len(frame)))
 
