@@ -146,3 +146,13 @@ def test_predicting_imports_nothing_slow():
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     slow = {"sklearn", "mendeleev", "matplotlib", "numba", "scipy.optimize", "scipy.stats", "pyscf"}
     assert not slow & set(modules)
+
+
+def test_two_models_of_one_kind_are_scored_apart(rows, tmp_path):
+    paths = [tmp_path / "a.npz", tmp_path / "b.npz"]
+    fitted = diatomic.train(rows[6:], paths[0], model="r2")
+    diatomic.train(rows[6::2], paths[1], model="r2")
+    alone = [diatomic.evaluate(rows[:6], model=path)["mae"][0] for path in paths]
+    both = diatomic.evaluate(rows[:6], model=paths)
+    assert (both["model"].tolist(), both["mae"].tolist()) == (list(map(str, paths)), alone)
+    assert diatomic.evaluate(rows[:6], model=fitted)["mae"][0] == pytest.approx(alone[0])

@@ -42,3 +42,12 @@ def test_corrected_levels_are_drawn_without_their_own_energy(monkeypatch):
     monkeypatch.setattr(figures, "parity", lambda _, rows, **labels: drawn.append(rows))
     evaluation_page("isotope", held_out, lambda train_fraction: held_out, units={})
     np.testing.assert_allclose(drawn[0][["truth", "mean"]], model[["truth", "mean"]], atol=1e-9)
+
+
+def test_a_model_that_is_not_refitted_is_not_shown_as_if_it_were(monkeypatch):
+    curves, held_out = [], cross_validate(1.0).assign(split="unseen")
+    monkeypatch.setattr(figures, "learning_curve", lambda _, rows, **labels: curves.append(rows))
+    evaluation_page("diatomic", held_out, lambda train_fraction: held_out, units={})
+    assert curves[0]["fraction"].tolist() == [1.0]
+    page = evaluation_page("orbital", held_out.assign(split="all"), cross_validate, units={})
+    assert "fitted without it" not in page.html()

@@ -1,6 +1,7 @@
 """Held-out errors: every model is fitted afresh, hyperparameters included, for each split."""
 
 import logging
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
@@ -68,8 +69,8 @@ def cross_validate(
     """Return one row for each held-out prediction of the values in `tables`, as published.
 
     Args:
-        model: One model or several. With no `split`, a saved model is scored as it is, on the
-            pairs that it has not seen, if there are any.
+        model: One model or several. With no `split`, a saved or fitted model is scored as it
+            is, on the pairs that it has not seen, if there are any.
         split: "pairs" (the default) holds out folds of whole element pairs. "paper" draws the
             paper's stratified Monte Carlo splits, separately for each target.
         splits: 10 folds; or 1,000 draws for the paper's models and 20 for the default one.
@@ -97,9 +98,9 @@ def cross_validate(
     check_fraction(train_fraction)
     check_limit("splits", splits or 0, MAX_SPLITS, remedy="ask for fewer")
 
-    results = []
-    for each in listed(model):
-        subject = unfitted(each)
+    results, models = [], listed(model)
+    subjects = list(map(unfitted, models))
+    for each, subject, name in zip(models, subjects, _names(models, subjects), strict=True):
         known = _known(subject, given)
         usable = scored & rows[known].notna().all(axis=1).to_numpy()
         wanted = _targets(subject, rows[usable], targets, known, split)
@@ -114,7 +115,7 @@ def cross_validate(
             ]
         label = (split or "pairs") if unseen is None else "unseen"
         part = run_trials(subject, rows, trials, given=known, refine=refine)
-        results.append(part.assign(model=subject.name, split=label))
+        results.append(part.assign(model=name, split=label))
     held_out = pd.concat(results, ignore_index=True)
     place = held_out.pop("row").to_numpy()
     held_out["name"], held_out["group"] = rows["molecule"].to_numpy()[place], classify(rows)[place]
@@ -125,6 +126,16 @@ def cross_validate(
 def evaluate(tables: Sources, **options: Any) -> pd.DataFrame:
     """Return `model, split, target, n, mae, rmse, coverage95, ...`; see `cross_validate`."""
     return summarize(cross_validate(tables, **options))
+
+
+def _names(models: list[ModelLike], subjects: list[Model]) -> list[str]:
+    """Return each model's kind or, where that would pool the scores of two, its file or place."""
+    kinds = [subject.name for subject in subjects]
+    own = [
+        os.fspath(each) if isinstance(each, str | os.PathLike) else f"{each.name} {place}"
+        for place, each in enumerate(models, 1)
+    ]
+    return [kind if kinds.count(kind) == 1 else x for kind, x in zip(kinds, own, strict=True)]
 
 
 def _by_pairs(plan: _Plan) -> Iterator[_Planned]:
@@ -168,10 +179,12 @@ def _targets(
 
 
 def _unseen(model: ModelLike, rows: pd.DataFrame, usable: Mask) -> Positions | None:
-    """Return the rows whose pair a saved model has not seen, if there is such a model and row."""
-    if not is_file(model):
+    """Return the rows whose pair a fitted model has not seen, if there is such a model and row."""
+    if not (is_file(model) or hasattr(model, "pairs")):
         return None
-    unseen = np.flatnonzero(usable & ~np.isin(pair_codes(rows), load_model(model).pairs))
+    fitted = load_model(model)
+    unseen = np.flatnonzero(usable & ~np.isin(pair_codes(rows), fitted.pairs))
+    model = model if is_file(model) else fitted.name
     if len(unseen):
         log.info("scoring %s as it is, on the %d rows of pairs it has not seen", model, len(unseen))
         return unseen

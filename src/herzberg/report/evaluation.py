@@ -44,7 +44,10 @@ def add_scores(
 
     `cross_validate(train_fraction=...)` repeats the run on less data, for the learning curve.
     """
-    page.text("Each prediction below was made by a model that was fitted without it.")
+    if (held_out["split"] == "all").any():
+        page.text("The model was scored as it is. It may have been trained on these structures.")
+    else:
+        page.text("Each prediction below was made by a model that was fitted without it.")
     scores = summarize(held_out)
     page.table(
         _in_percent(with_unit_column(scores, units)),
@@ -63,9 +66,9 @@ def _smaller_runs(cross_validate: Callable[..., pd.DataFrame]) -> list[pd.DataFr
     runs = []
     for fraction in _FRACTIONS:
         try:
-            runs.append(
-                summarize(cross_validate(train_fraction=fraction)).assign(fraction=fraction)
-            )
+            scores = summarize(cross_validate(train_fraction=fraction))
+            # A saved model is not fitted again, and so has no learning curve.
+            runs.append(scores[scores["split"] != "unseen"].assign(fraction=fraction))
         except InputError as error:
             log.warning("the learning curve has no point at %g of the data: %s", fraction, error)
     return runs
