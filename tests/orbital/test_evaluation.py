@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -6,6 +7,7 @@ import pytest
 
 import herzberg
 from herzberg import orbital
+from herzberg.orbital import evaluation
 from herzberg.orbital.geometry_groups import molecule_groups
 from herzberg.runtime.errors import InputError
 
@@ -102,3 +104,16 @@ def test_a_placeholder_is_no_label(labelled, value):
     broken = replace(labelled[0], name="failed", labels={"homo": value})
     with pytest.raises(InputError, match="homo of failed is"):
         orbital.evaluate([*labelled[1:], broken], targets="homo")
+
+
+def test_relaxed_states_under_different_names_share_a_fold(labelled, monkeypatch):
+    relaxed = [
+        replace(s, name=f"{s.name}/{s.charge}", positions=(1 + s.charge / 50) * s.positions)
+        for s in labelled[:30]
+        if s.charge
+    ]
+    folds = []
+    monkeypatch.setattr(evaluation, "hold_out", lambda data, masks, **_: folds.extend(masks))
+    orbital.cross_validate(relaxed, targets="homo", representation="cm")
+    molecules = [{s.name.split("/")[0] for s in compress(relaxed, mask)} for mask in folds]
+    assert sum(map(len, molecules)) == len(set().union(*molecules)) > 5

@@ -1,11 +1,13 @@
 from dataclasses import replace
 
 import ase.build
+import ase.io
 import numpy as np
 import pytest
 from ase.collections import g2
 
 from herzberg import InputError
+from herzberg.chem.structure import Structure
 from herzberg.chem.units import BOHR, HARTREE
 from herzberg.orbital.inputs import Rejected, iter_entries, read_structures
 from herzberg.orbital.plausibility import check_labels
@@ -153,3 +155,71 @@ def test_a_table_may_name_an_input_file_and_leave_its_spin_a_dash(tmp_path):
     (tmp_path / "a.csv").write_text("file,multiplicity,homo\njobs/oh.gjf,-,2.5\n")
     (ion,) = read_structures(tmp_path / "oh.gjf", labels=tmp_path / "a.csv")
     assert (ion.charge, ion.multiplicity, ion.labels["homo"]) == (-1, 1, 2.5)
+
+
+@pytest.fixture
+def jobs(tmp_path):
+    """Two geometries of water, in files of one name."""
+    for folder, length in ("neutral", "0.96"), ("cation", "1.0"):
+        (tmp_path / "jobs" / folder).mkdir(parents=True)
+        (tmp_path / "jobs" / folder / "opt.xyz").write_text(
+            WATER.format("").replace("0.96", length)
+        )
+    return tmp_path / "jobs"
+
+
+@pytest.mark.parametrize("pattern", ["jobs", "jobs/*", "jobs/*/opt.xyz"])
+def test_files_of_one_name_get_the_row_of_their_own_folder(jobs, table, pattern):
+    labels = table("file,charge,homo\nold\\neutral\\opt.xyz,0,-8\ncation/opt.xyz,1,-20\n")
+    read = read_structures(sorted(jobs.parent.glob(pattern)), labels=labels)
+    assert [(s.positions[1, 0], s.labels["homo"]) for s in read] == [(1.0, -20), (0.96, -8)]
+
+
+def test_one_row_is_not_given_to_different_structures(jobs, water, table):
+    with pytest.raises(InputError, match="fits several structures named opt"):
+        read_structures(sorted(jobs.iterdir()), labels=table("file,homo\nopt,-8\n"))
+    labels, nitrogen = table("name,homo\nx,-8\n"), ase.build.molecule("N2", info={"name": "x"})
+    with pytest.raises(InputError, match="fits several structures named x"):
+        read_structures([water("name=x"), nitrogen], labels=labels)
+    conformers = read_structures(water("name=x", "name=x"), labels=labels)
+    assert [s.labels["homo"] for s in conformers] == [-8, -8]
+
+
+def test_a_table_may_have_names_beside_its_files(water, table):
+    (read,) = read_structures(water(""), labels=table("name,file,homo\noxidane,water.xyz,-8\n"))
+    assert read.labels["homo"] == -8
+
+
+def test_a_structure_may_be_typed_with_lists():
+    typed = Structure("H2", [1, 1], [[0, 0, 0], [0, 0, 1]], labels={"HOMO": -11})
+    assert read_structures(typed)[0].labels == {"homo": -11}
+    with pytest.raises(InputError, match="x, y and z for each atom"):
+        Structure("H2", [1, 1], [[0, 0, 0]])
+    with pytest.raises(InputError, match="expected a path"):
+        read_structures(object())
+
+
+def test_a_file_from_ase_has_the_state_of_its_atoms(tmp_path):
+    oxygen, hydroxide = ase.build.molecule("O2"), ase.Atoms("OH", [(0, 0, 0), (0, 0, 1)])
+    hydroxide.set_initial_charges([-1.2, 0.2])
+    ase.io.write(tmp_path / "a.extxyz", [oxygen, hydroxide])
+    assert states(read_structures(tmp_path / "a.extxyz")) == [(0, 3), (-1, 1)]
+
+
+def test_a_column_before_the_coordinates_is_not_taken_for_x(tmp_path):
+    (tmp_path / "a.xyz").write_text("2\n\nO 0 0.0 0.0 0.0\nH -1 0.0 0.1 0.96\n")
+    with pytest.raises(InputError, match="x could be either"):
+        read_structures(tmp_path / "a.xyz")
+
+
+def test_a_label_that_is_not_available_is_left_out(water):
+    assert read_structures(water("homo=-8 gap=n/a"))[0].labels == {"homo": -8}
+
+
+@pytest.mark.parametrize(("unit", "per_ev"), [("kcal/mol", 23.06), ("kJ/mol", 96.49)])
+def test_total_energies_per_mole(examples, unit, per_ev):
+    good = read_structures(examples / "labelled.extxyz")
+    with pytest.raises(InputError, match=f"looks like {unit}"):
+        check_labels(
+            [replace(s, labels={"energy": s.labels["energy"] * per_ev}) for s in good], ["energy"]
+        )

@@ -68,3 +68,10 @@ def test_bad_states_are_refused_before_any_work(tmp_path, state, cause):
     with pytest.raises(InputError, match=cause):
         orbital.label(hydrogen(0.74), states=["0,1", state], output=tmp_path / "h2.xyz")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("state", ["1,2", (1, 2)])
+def test_one_state_needs_no_list(tmp_path, state):
+    hydrogen = orbital.Structure("H2", [1, 1], [[0, 0, 0], [0, 0, 0.74]])
+    table = orbital.label(hydrogen, state=state, basis="sto-3g", output=tmp_path / "a.xyz")
+    assert table[["charge", "multiplicity"]].to_numpy().tolist() == [[1, 2]]

@@ -90,3 +90,24 @@ def test_a_model_trained_on_built_geometries_does_not_count_their_error_twice(ex
     model = orbital.train(built, targets="homo")
     given, from_smiles = orbital.predict([structures[0], built[0]], model=model)["homo_std"]
     assert from_smiles == pytest.approx(given)
+
+
+def test_smiles_find_their_rows_by_name_or_by_smiles(tmp_path):
+    (tmp_path / "a.smi").write_text("O oxidane\nF\nF/C=C/F\n")
+    (tmp_path / "a.csv").write_text("name,smiles,x\nwater,O,1\nDFE,F/C=C/F,2\n")
+    read = orbital.read_structures(tmp_path / "a.smi", labels=tmp_path / "a.csv")
+    assert [s.labels.get("x") for s in read] == [1, None, 2]
+
+
+def test_names_in_the_first_column_are_not_taken_for_smiles(tmp_path):
+    (tmp_path / "a.smi").write_text("name,SMILES\nCO,[C-]#[O+]\n")
+    with pytest.raises(InputError, match="must come first"):
+        orbital.predict(tmp_path / "a.smi")
+
+
+def test_a_gap_in_a_column_of_smiles_fails_alone():
+    assert orbital.predict(smiles=["O", float("nan")])["homo"].isna().tolist() == [False, True]
+
+
+def test_doping_leaves_a_deuterium_in_place():
+    assert len(orbital.dope("[2H]c1ccccc1", max_nitrogens=1)) == 3

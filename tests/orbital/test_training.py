@@ -147,3 +147,25 @@ def test_one_state_without_beta_electrons_leaves_the_spins_in_charge(examples):
     lone = replace(first, labels=labels | {"homo": labels["homo_alpha"]})
     regression = orbital.train([lone, *rest], targets="homo").regression
     assert (list(regression.by_spin), list(regression.overall)) == (["homo"], [])
+
+
+def test_a_gap_that_is_not_between_the_levels_is_learned_as_given(neutral):
+    optical = relabelled(neutral, lambda s: s.labels | {"gap": s.labels["gap"] - 2})
+    table = orbital.predict(optical, model=orbital.train(optical, targets="gap"))
+    assert abs((table["gap"] - [s.labels["gap"] for s in optical]).mean()) < 0.2
+
+
+@pytest.mark.parametrize(("target", "broken"), [("gap", "homo"), ("homo", "homo_beta")])
+def test_a_placeholder_that_the_target_would_be_learned_from_is_refused(labelled, target, broken):
+    structures = relabelled(labelled, lambda s: {k: x for k, x in s.labels.items() if k != "gap"})
+    structures[1].labels[broken] = -999
+    with pytest.raises(InputError, match=f"{broken} of water is -999"):
+        orbital.train(structures, targets=target)
+
+
+def test_labels_may_be_a_frame_and_the_files_of_an_iterator_are_kept(neutral, tmp_path):
+    frame = pd.DataFrame({"name": [s.name for s in neutral], "x": range(len(neutral))})
+    assert orbital.train(neutral, targets="x", labels=frame, representation="cm").targets == ["x"]
+    (tmp_path / "a.xyz").write_text("1\n\nHe 0 0 0\n")
+    with pytest.raises(InputError, match="could overwrite the input"):
+        orbital.train(tmp_path.glob("*.xyz"), output=tmp_path / "a.xyz", force=True)

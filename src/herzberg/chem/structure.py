@@ -34,6 +34,10 @@ class Structure:
     built: bool = False
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "numbers", np.asarray(self.numbers, np.int64))
+        object.__setattr__(self, "positions", np.asarray(self.positions, float))
+        if self.positions.shape != (len(self.numbers), 3):
+            raise InputError(None, None, f"{self.name} needs one row of x, y and z for each atom")
         electrons = self.electrons
         if electrons < 0:
             remedy = f"the charge can be at most {electrons + self.charge:+d}"

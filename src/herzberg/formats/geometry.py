@@ -16,6 +16,7 @@ from herzberg.chem.elements import NUMBERS
 from herzberg.chem.frontier import LEVELS, frontier_labels
 from herzberg.chem.units import conversion
 from herzberg.formats.headers import name_key, parse_header
+from herzberg.formats.numbers import is_blank
 from herzberg.runtime.errors import InputError, PathLike
 from herzberg.runtime.limits import check_limit
 
@@ -186,7 +187,7 @@ def _energy_label(key: str) -> tuple[str, float] | None:
 
 def _in_ev(text: str, name: str, unit: float) -> float:
     """Read `-6.5`, or `-0.24 Eh` with a unit of its own."""
-    if text.lower() in ("", "none", "na", "-"):
+    if is_blank(text):
         return math.nan
     number, _, own = text.strip().partition(" ")
     with suppress(ValueError):

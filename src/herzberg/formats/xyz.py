@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
@@ -24,6 +25,7 @@ MAX_LINE = 100_000
 STREAM_BYTES = 16_000_000
 
 _COUNT = re.compile(r"\s*([0-9]{1,12})(?:\s+[^-+.0-9\s].*|[\s,;]*)")
+_INTEGER_FIRST = r"-?[0-9]+(?: -?[0-9]+)?(?: [^\s.]*\.\S*){3}"
 _NO_ATOMS = np.empty(0, dtype=np.int64), np.empty((0, 3))
 
 
@@ -76,6 +78,14 @@ def _frame(block: list[str], count: int, path: PathLike, number: int) -> tuple[G
         positions = [(float(row[x]), float(row[x + 1]), float(row[x + 2])) for row in rows]
     except (KeyError, ValueError, IndexError):
         numbers, positions = _unusual_atoms(block[1:], layout, path, number + 2)
+    if x == 1 and len(rows[0]) > 4 and "roperties=" not in block[0]:
+        _check_first_column(rows, numbers, geometry)
+    # ASE keeps a molecule's charge and spin on its atoms. Other sums are only an SCF's first guess.
+    for key, column in layout.states if geometry.cell is None else ():
+        with suppress(ValueError, IndexError):
+            total = round(sum(float(row[column]) for row in rows), 2)
+            if total:
+                geometry.take(key, total if key == "charge" else abs(total))
     geometry.numbers = np.array(numbers, dtype=np.int64)
     geometry.positions = np.array(positions) * layout.length_unit
     return geometry, layout
@@ -85,6 +95,14 @@ def _has_nuclear_charges(rows: list[list[str]], numbers: list[int]) -> bool:
     """GAMESS writes `C 6.0 x y z`."""
     pairs = zip(rows, numbers, strict=True)
     return len(rows[0]) == 5 and all(row[1:2] in ([f"{z}"], [f"{z}.0"]) for row, z in pairs)
+
+
+def _check_first_column(rows: list[list[str]], numbers: list[int], geometry: Geometry) -> None:
+    """Refuse `C 0 x y z`, where an index or Gaussian's code for "frozen" would be taken for x."""
+    whole = all(re.fullmatch(_INTEGER_FIRST, " ".join(row[1:])) for row in rows)
+    if whole and not _has_nuclear_charges(rows, numbers):
+        cause = "each atom has a whole number and three decimals, so x could be either of two"
+        raise geometry.error(f"{cause}; delete the column that is no coordinate")
 
 
 def _unusual_atoms(

@@ -31,6 +31,8 @@ _TMQM = re.compile(r"\| q = (-?[0-9]{1,2}) \| S = 0 \|")
 _QM9 = re.compile(r"gdb\s+[0-9]+\s")
 _QM9_COLUMNS = "A B C mu alpha homo lumo gap r2 zpve U0 U H G Cv"
 _QM9_IN_HARTREE = ("homo", "lumo", "gap", "zpve", "U0", "U", "H", "G")
+_USUAL = "species:S:1:pos:R:3"
+_STATE_COLUMNS = {"initial_charges": "charge", "initial_magmoms": "unpaired"}
 #: QM9 ends each frame with frequencies, SMILES and InChI.
 QM9_TRAILER = 3
 
@@ -42,6 +44,8 @@ class Layout(NamedTuple):
     position: int = 1
     length_unit: float = 1.0
     is_qm9: bool = False
+    #: The columns that sum to "charge" or to "unpaired".
+    states: tuple[tuple[str, int], ...] = ()
 
 
 def read_comment(comment: str, geometry: Geometry) -> Layout:
@@ -86,23 +90,24 @@ def _read_pairs(comment: str, geometry: Geometry) -> Layout:
         except ValueError:
             raise ValueError("Lattice must be nine numbers in quotation marks") from None
         geometry.cell = periodic_cell(vectors * (scale or 1.0), flags)
-    return Layout(*_columns(layout.get("properties")), length_unit=scale or 1.0)
+    return _columns(layout.get("properties"))._replace(length_unit=scale or 1.0)
 
 
 def _items(text: str) -> list[str]:
     return re.split(r",?\s+", text.strip())
 
 
-def _columns(properties: str | None) -> tuple[int, int]:
-    if properties is None or properties.startswith("species:S:1:pos:R:3"):
-        return 0, 1
+def _columns(properties: str | None) -> Layout:
+    if properties is None or (properties.startswith(_USUAL) and "initial_" not in properties):
+        return Layout()
     starts, column = {}, 0
     for name, width in re.findall(r"([^:]+):[A-Z]:([0-9]{1,3})", properties):
         starts[name.lower()], column = column, column + int(width)
     element, position = starts.get("species", starts.get("z")), starts.get("pos")
     if element is None or position is None:
         raise ValueError("Properties must have species and pos, as in species:S:1:pos:R:3")
-    return element, position
+    states = tuple((key, starts[name]) for name, key in _STATE_COLUMNS.items() if name in starts)
+    return Layout(element, position, states=states)
 
 
 def _read_words(comment: str, geometry: Geometry) -> None:

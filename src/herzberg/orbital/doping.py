@@ -31,7 +31,7 @@ def dope(
     molecule = parse_smiles(skeleton)
     from rdkit import Chem
 
-    sites = [match[0] for match in molecule.GetSubstructMatches(Chem.MolFromSmarts("[cH;+0]"))]
+    sites = [match[0] for match in molecule.GetSubstructMatches(Chem.MolFromSmarts("[cH;D2;+0]"))]
     if not sites:
         message = f"{skeleton} has no aromatic CH group; give a skeleton such as c1ccc2ccccc2c1"
         raise InputError(None, None, message)
@@ -47,8 +47,10 @@ def dope(
         for chosen in combinations(sites, count):
             variant = Chem.RWMol(molecule)
             for site in chosen:
-                variant.GetAtomWithIdx(site).SetAtomicNum(7)
-                variant.GetAtomWithIdx(site).SetNumExplicitHs(0)
+                atom = variant.GetAtomWithIdx(site)
+                atom.SetAtomicNum(7)
+                atom.SetNumExplicitHs(0)
+                atom.SetIsotope(0)
             Chem.SanitizeMol(variant)
             rows.add((count, Chem.MolToSmiles(variant)))
     table = pd.DataFrame(sorted(rows), columns=["nitrogens", "smiles"])[["smiles", "nitrogens"]]

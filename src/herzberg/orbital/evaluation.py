@@ -14,6 +14,7 @@ from herzberg.formats.text import read_text
 from herzberg.learn.metrics import summarize
 from herzberg.learn.splits import Mask, check_fraction, group_folds, group_sample
 from herzberg.orbital.estimates import Estimate
+from herzberg.orbital.geometry_groups import bonded_groups
 from herzberg.orbital.inputs import Reading, Sources, read_structures
 from herzberg.orbital.model import Model, load_model
 from herzberg.orbital.prediction import predict
@@ -63,7 +64,7 @@ def cross_validate(
     if splits is not None and folds is not None:
         raise InputError(None, None, "--splits and --folds both set the folds; give one of them")
     if model != "default":
-        if splits or folds or kernel or train_fraction < 1:
+        if splits or folds or kernel or basis or train_fraction < 1:
             cause = "a trained model is scored as it is, on all the structures"
             raise InputError(None, None, f"{cause}; leave out --model, or the options of the fit")
         return _score_trained(model, read_structures(structures, **reading), targets)
@@ -167,7 +168,8 @@ def _masks(
     given = label_values(data.structures, "fold")
     if folds is None and np.isfinite(given).all() and len(numbers := np.unique(given)) > 1:
         return "given", [given == number for number in numbers]
-    return "random", group_folds(data.groups, FOLDS if folds is None else folds, seed=seed)
+    groups = bonded_groups(data.structures, data.groups)
+    return "random", group_folds(groups, FOLDS if folds is None else folds, seed=seed)
 
 
 def _read_folds(folder: Path) -> list[list[int]]:

@@ -11,7 +11,7 @@ from typing import Unpack
 import numpy as np
 
 from herzberg.chem.structure import Structure
-from herzberg.orbital.inputs import Reading, Sources, read_structures, source_paths
+from herzberg.orbital.inputs import Reading, Sources, read_structures, with_paths
 from herzberg.orbital.representations import Representation, create
 from herzberg.orbital.representations.base import Array
 from herzberg.runtime.checkpoints import Checkpoints, Record
@@ -40,9 +40,8 @@ def featurize(
     `output` gets the arrays `X`, `name`, `charge`, `multiplicity` and `failure`, and `settings` as
     JSON. Until then, finished rows wait in `OUTPUT.partial`, from which an interrupted run resumes.
     """
-    transformer, paths = create(representation, basis=basis), source_paths(inputs)
-    if table := reading.get("labels"):
-        paths.append(table)
+    transformer = create(representation, basis=basis)
+    inputs, paths = with_paths(inputs, reading)
     if output is not None:
         check_output(output, force=force, inputs=paths)
     structures = read_structures(inputs, **reading)

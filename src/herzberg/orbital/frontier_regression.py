@@ -74,7 +74,7 @@ def fit_frontier_regression(
 ) -> FrontierRegression:
     """Fit the targets. `labels`, NaN where missing, may hold other levels that help with them."""
     parts, wanted = split(matrix), set(targets)
-    if "gap" in wanted and all(_covers(labels.get(edge), labels["gap"]) for edge in EDGES):
+    if "gap" in wanted and _is_between_edges(labels):
         wanted |= EDGES.keys()
     by_spin, overall, properties, spin_factors = {}, {}, {}, {}
     held: dict[str, Estimate] = {}
@@ -148,8 +148,11 @@ def _signed(edge: str, level: Estimate) -> Estimate:
     return Estimate((1 - 2 * EDGES[edge]) * level.mean, level.std)
 
 
-def _covers(labels: Array | None, others: Array) -> bool:
-    return labels is not None and bool((np.isfinite(labels) | np.isnan(others)).all())
+def _is_between_edges(labels: Mapping[str, Array]) -> bool:
+    """Whether the gaps are LUMO − HOMO, and not, say, optical ones. Each needs both levels."""
+    gap = labels["gap"]
+    miss = abs(labels.get("lumo", np.nan) - labels.get("homo", np.nan) - gap)[np.isfinite(gap)]
+    return bool(np.median(miss) <= 2 * ROUNDING)
 
 
 def _difference_factors(errors: Estimate, groups: NDArray[np.intp], charges: Array) -> list[float]:

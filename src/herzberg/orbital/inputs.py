@@ -3,12 +3,15 @@
 import logging
 import os
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any, TypeAlias, TypedDict, Unpack
+
+import pandas as pd
 
 from herzberg.chem.structure import Structure
 from herzberg.formats import smi, structure_files
 from herzberg.formats.ase_atoms import from_atoms
-from herzberg.formats.geometry import Geometry
+from herzberg.formats.geometry import Geometry, label_name
 from herzberg.formats.geometry import Rejected as Rejected
 from herzberg.orbital.label_table import LabelTable
 from herzberg.orbital.plausibility import check_geometry
@@ -27,7 +30,7 @@ class Reading(TypedDict, total=False):
     """The options of reading, which every verb takes."""
 
     #: A table of labels, and perhaps charges and spins, joined on the names or the files' stems.
-    labels: PathLike | None
+    labels: PathLike | pd.DataFrame | None
     #: These two override what the sources state.
     charge: int | None
     multiplicity: int | None
@@ -38,7 +41,7 @@ class Reading(TypedDict, total=False):
 def iter_entries(
     sources: Sources = (),
     *,
-    labels: PathLike | None = None,
+    labels: PathLike | pd.DataFrame | None = None,
     charge: int | None = None,
     multiplicity: int | None = None,
     smiles: str | Iterable[str] | None = None,
@@ -94,7 +97,8 @@ def _geometries(
             else:
                 yield from structure_files.load(source)
         elif isinstance(source, Structure):
-            yield Geometry(None, None, **vars(source), units_stated=True)
+            labels = {label_name(key): value for key, value in source.labels.items()}
+            yield Geometry(None, None, **vars(replace(source, labels=labels)), units_stated=True)
         elif hasattr(source, "get_positions"):
             geometry = from_atoms(source)
             geometry.name = geometry.name or f"{source.get_chemical_formula()}_{number}"
@@ -102,7 +106,9 @@ def _geometries(
         else:
             message = f"expected a path, a Structure or an ase.Atoms; got {type(source).__name__}"
             raise InputError(None, None, message)
-    texts = [smiles] if isinstance(smiles, str) else [] if smiles is None else list(smiles)
+    texts = (
+        [smiles] if isinstance(smiles, str) else [] if smiles is None else list(map(str, smiles))
+    )
     if texts:
         yield from _built([smi.Entry(None, None, text, text) for text in texts], charge)
     elif not number:
@@ -125,16 +131,15 @@ def _build(entry: smi.Entry) -> Geometry | Rejected:
         structure = from_smiles(entry.smiles, name=entry.name)
     except InputError as error:
         return Rejected(entry.name, InputError(entry.path, entry.line, error.message))
-    return Geometry(entry.path, entry.line, **vars(structure), units_stated=True)
+    return Geometry(entry.path, entry.line, **vars(structure), units_stated=True, stem=entry.smiles)
 
 
-def source_paths(sources: Sources) -> list[PathLike]:
-    """Return the paths among the sources, which no output may overwrite. Spares an iterator."""
-    listed = _listed(sources)
-    return [] if iter(listed) is listed else [x for x in listed if isinstance(x, str | os.PathLike)]
+def with_paths(sources: Sources, reading: Reading) -> tuple[list[Any], list[PathLike]]:
+    """Return the sources as a list, and the paths among the inputs, which no output may replace."""
+    listed = list(_listed(sources))
+    return listed, [x for x in (*listed, reading.get("labels")) if isinstance(x, str | os.PathLike)]
 
 
 def _listed(sources: Sources) -> Iterable[Any]:
-    if isinstance(sources, str | os.PathLike | Structure) or hasattr(sources, "get_positions"):
-        return [sources]
-    return sources
+    is_one = isinstance(sources, str | pd.DataFrame) or hasattr(sources, "get_positions")
+    return sources if isinstance(sources, Iterable) and not is_one else [sources]

@@ -5,8 +5,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from operator import eq
+from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from herzberg.formats import table
@@ -29,30 +33,43 @@ NAME_KEYS = (
     *("name", "refcode", "file", "filename", "stem", "xyz", "xyzfile", "structure", "molecule"),
     *("compound", "complex", "species", "system", "mol", "molid", "id", "smiles"),
 )
-_AROUND_STEM = re.compile(r"(?i)^.*[/\\]|" + "|".join(f"{re.escape(x)}$" for x in ENDINGS))
+#: Beside the column of names, these say which structure a row is of too.
+_SOURCE_KEYS = ("file", "filename", "stem", "xyz", "xyzfile")
+_ENDING = re.compile("(?i)" + "|".join(f"{re.escape(x)}$" for x in ENDINGS))
+#: For each name or stem: its rows, each with the folders that it names, innermost first.
+_Index: TypeAlias = dict[str, list[tuple[int, list[str]]]]
 
 
 class LabelTable:
     """The rows of a table. A name may have one row for each charge and multiplicity."""
 
-    def __init__(self, path: PathLike) -> None:
-        self.table = table.load(path, key=NAME_KEYS)
+    def __init__(self, source: PathLike | pd.DataFrame) -> None:
+        self.table = table.load(source, key=NAME_KEYS)
         key = next(filter(None, map(self.table.find, NAME_KEYS)))
         groups = (CHARGE_KEYS, MULTIPLICITY_KEYS, UNPAIRED_KEYS, ("spin",))
         columns = {keys[0]: self.table.find(*keys) for keys in groups}
         self.states = {name: self.table.text(x) for name, x in columns.items() if x is not None}
         self.labels = dict(self._numeric_columns({key, *filter(None, columns.values())}))
-        self.rows = defaultdict(list)
-        for row, name in enumerate(self.table.text(key)):
-            self.rows[name].append(row)
-            if (stem := _AROUND_STEM.sub("", name)) != name:
-                self.rows[stem].append(row)
-        self.used: set[int] = set()
+        keys = dict.fromkeys([key, *filter(None, map(self.table.find, _SOURCE_KEYS))])
+        self.indexes = [_index(self.table.text(column)) for column in keys]
+        smiles = self.table.find("smiles")
+        self.by_smiles = _index(self.table.text(smiles)) if smiles else {}
+        #: For each row and state that was joined: the formula, and the file if its stem matched.
+        self.used: dict[tuple[int, int | None, int | None], tuple[bytes, PathLike | None]] = {}
         self.unmatched: list[str] = []
 
     def join(self, geometry: Geometry) -> list[Geometry]:
         """Return the geometry once for each of its rows, or as it is if it has none."""
-        rows = self.rows.get(geometry.name or "") or self.rows.get(geometry.stem or "")
+        if geometry.built:
+            # Its stem is its SMILES, in which a slash divides no folders.
+            found = (
+                self.indexes[0].get(geometry.name or ""),
+                self.by_smiles.get(geometry.stem or ""),
+            )
+            fits = ([row for row, folders in each or () if not folders] for each in found)
+        else:
+            fits = (_rows_of(geometry, index) for index in self.indexes)
+        rows = next(filter(None, fits), None)
         if not rows:
             self.unmatched.append(str(geometry.name))
             return [geometry]
@@ -63,25 +80,36 @@ class LabelTable:
             if (state := (merged.charge, merged.multiplicity)) in joined:
                 raise self.table.error(row, f"{geometry.name} has two rows for one state; keep one")
             joined[state] = merged
-            self.used.add(row)
+            self._claim(row, merged)
         if not joined:
-            cause = f"the charge or spin of {geometry.name} differs from that in its file"
-            raise self.table.error(rows[0], f"{cause}, {geometry.path}; correct one of them")
+            cause = f"the charge or spin of {geometry.name} differs from that in its "
+            cause += "SMILES" if geometry.built else f"file, {geometry.path}"
+            raise self.table.error(rows[0], f"{cause}; correct one of them")
         return list(joined.values())
 
     def report(self) -> None:
         """Say what found no partner, after the last `join`."""
         path = self.table.path
         if self.unmatched and not self.used:
-            example = f"it has {next(iter(self.rows))!r}, and they are named like"
+            example = f"it has {next(iter(self.indexes[0]), '')!r}, and they are named like"
             message = f"no row names a structure: {example} {self.unmatched[0]!r}"
             raise InputError(path, None, f"{message}; use the stems of the files")
         if self.unmatched:
             count, first = len(self.unmatched), self.unmatched[0]
             log.warning("%s: no row for %d structures, such as %s", path, count, first)
-        if spare := set(range(len(self.table))) - self.used:
+        if spare := set(range(len(self.table))) - {row for row, _, _ in self.used}:
             line = self.table.lines[min(spare)]
             log.warning("%s: no structure for %d rows, such as line %d", path, len(spare), line)
+
+    def _claim(self, row: int, geometry: Geometry) -> None:
+        """Conformers of one name may share a row. Other molecules, or files, may not."""
+        file = geometry.path if geometry.name == geometry.stem and not geometry.built else None
+        own = np.sort(geometry.numbers).tobytes(), file
+        if self.used.setdefault((row, geometry.charge, geometry.multiplicity), own) != own:
+            cause = f"this row fits several structures named {geometry.name}"
+            raise self.table.error(
+                row, f"{cause}; give each a row, with its own name or its folder"
+            )
 
     def _merge(self, geometry: Geometry, row: int) -> Geometry | None:
         """Return the geometry with a row's values, or None if the row is of another state."""
@@ -117,3 +145,26 @@ class LabelTable:
                 cells = [cell for cell in self.table.text(column) if cell]
                 if sum(bool(re.fullmatch(r"[-+0-9.,eE]+", x)) for x in cells) > len(cells) / 2:
                     log.warning("%s; this column is not used", error)
+
+
+def _index(cells: list[str]) -> _Index:
+    index = defaultdict(list)
+    for row, cell in enumerate(cells):
+        *folders, stem = re.split(r"[/\\]", _ENDING.sub("", cell))
+        for name, around in {stem: folders[::-1], cell: []}.items():
+            if name:
+                index[name].append((row, around))
+    return dict(index)
+
+
+def _rows_of(geometry: Geometry, index: _Index) -> list[int]:
+    """The rows of a name or a stem; of several, those whose folders agree furthest with its own."""
+    home = list(Path(geometry.path).absolute().parts[-2::-1]) if geometry.path else []
+    stem = geometry.stem or ""
+    # Where a folder repeats a stem, its structures are named `a/opt`, and a row must say which.
+    for name, fewest in (geometry.name or "", 0), (stem, 0), (stem.rpartition("/")[2], 1):
+        found = index.get(name, [])
+        depths = [[*map(eq, folders, home), False].index(False) for _, folders in found]
+        if (deepest := max(depths, default=-1)) >= fewest:
+            return [row for (row, _), depth in zip(found, depths, strict=True) if depth == deepest]
+    return []

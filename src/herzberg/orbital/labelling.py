@@ -15,7 +15,7 @@ import pandas as pd
 from herzberg.chem.structure import Structure
 from herzberg.formats import xyz
 from herzberg.formats.geometry import parse_charge, parse_multiplicity
-from herzberg.orbital.inputs import Reading, Sources, read_structures, source_paths
+from herzberg.orbital.inputs import Reading, Sources, read_structures, with_paths
 from herzberg.quantum import dft
 from herzberg.runtime.checkpoints import Checkpoints
 from herzberg.runtime.errors import InputError, PathLike
@@ -35,7 +35,7 @@ def label(
     structures: Sources = (),
     *,
     output: PathLike,
-    states: Iterable[str | tuple[int, int]] = (),
+    states: str | tuple[int, int] | Iterable[str | tuple[int, int]] = (),
     optimize: bool = False,
     stability: bool = True,
     functional: str = dft.Level.functional,
@@ -52,9 +52,11 @@ def label(
     Finished work is kept in the folder `output` + ".partial" until the file is written, so the same
     call goes on where it stopped. Returns one row for each state, with its `status`.
     """
-    inputs = [*source_paths(structures), *filter(None, [reading.get("labels")])]
+    structures, inputs = with_paths(structures, reading)
     check_output(output, force=force, inputs=inputs)
-    level, pairs = dft.Level(functional, basis), list(dict.fromkeys(map(_parse_state, states)))
+    given: list[Any] = [states] if isinstance(states, str) else list(states)
+    given = [given] if given and isinstance(given[0], int) else given
+    level, pairs = dft.Level(functional, basis), list(dict.fromkeys(map(_parse_state, given)))
     wanted = [
         replace(structure, charge=charge, multiplicity=multiplicity, level_of_theory=str(level))
         for structure in read_structures(structures, **reading)

@@ -7,7 +7,7 @@ import numpy as np
 from herzberg.chem.elements import SYMBOLS
 from herzberg.chem.frontier import LEVELS
 from herzberg.chem.structure import Structure
-from herzberg.chem.units import BOHR, HARTREE
+from herzberg.chem.units import BOHR, HARTREE, conversion
 from herzberg.formats.geometry import Geometry
 from herzberg.runtime.errors import InputError
 
@@ -68,23 +68,23 @@ def check_labels(structures: Sequence[Structure], targets: Iterable[str]) -> Non
     """Refuse targets that are impossible, or plainly in hartree. Call it before fitting to them."""
     for target in targets:
         labelled = [structure for structure in structures if target in structure.labels]
-        suspect = None
+        suspect, unit = None, "hartree"
         if target == "energy":
-            suspect = _total_energy_in_hartree(labelled)
+            suspect, unit = _total_energy_in_another_unit(labelled)
         elif target in LEVELS:
-            _check_possible(labelled, target)
+            check_possible(labelled, target)
             suspect = _level_in_hartree(labelled, target)
         if suspect is not None:
-            value = suspect.labels[target]
+            value, factor = suspect.labels[target], conversion(unit, "eV")
             raise InputError(
                 None,
                 None,
-                f"{target} of {suspect.name} is {value:g}, which looks like hartree, not eV; "
-                f"multiply by {HARTREE:.6f}, or head its column in --labels `{target} (hartree)`",
+                f"{target} of {suspect.name} is {value:g}, which looks like {unit}, not eV; "
+                f"multiply by {factor:.8g}, or head its column in --labels `{target} ({unit})`",
             )
 
 
-def _check_possible(structures: list[Structure], target: str) -> None:
+def check_possible(structures: list[Structure], target: str) -> None:
     """Refuse a failed job's placeholder, such as −999 or 0, and levels in kcal/mol or cm⁻¹."""
     for s in structures:
         value, is_filled = s.labels[target], target.startswith(("homo", "somo"))
@@ -96,13 +96,15 @@ def _check_possible(structures: list[Structure], target: str) -> None:
             raise InputError(None, None, f"{cause}; {remedy}")
 
 
-def _total_energy_in_hartree(structures: list[Structure]) -> Structure | None:
+def _total_energy_in_another_unit(structures: list[Structure]) -> tuple[Structure | None, str]:
     # An atom's total energy is within a tenth of −Z^2.4 / 2 hartree.
     ratios = np.array([s.labels["energy"] / -(s.numbers**2.4 / 2).sum() for s in structures])
-    in_hartree, in_ev = abs(ratios - 1) < 0.15, abs(ratios / HARTREE - 1) < 0.15
-    if in_hartree.any() and (in_hartree | in_ev).mean() > 0.9:
-        return structures[in_hartree.argmax()]
-    return None
+    in_ev = abs(ratios / HARTREE - 1) < 0.15
+    for unit in ("hartree", "kcal/mol", "kJ/mol"):
+        in_unit = abs(ratios * (conversion(unit, "hartree") or 1) - 1) < 0.15
+        if in_unit.any() and (in_unit | in_ev).mean() > 0.9:
+            return structures[in_unit.argmax()], unit
+    return None, "eV"
 
 
 def _level_in_hartree(structures: list[Structure], target: str) -> Structure | None:

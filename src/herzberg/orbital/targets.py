@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from herzberg.chem.frontier import LEVELS
+from herzberg.chem.frontier import LEVELS, SPINS
 from herzberg.chem.structure import Structure
 from herzberg.formats.geometry import label_name
 from herzberg.learn.gaussian_process import Array
 from herzberg.orbital.extensive import check_one_level
 from herzberg.orbital.frontier_regression import ROUNDING
-from herzberg.orbital.plausibility import check_labels
+from herzberg.orbital.plausibility import check_labels, check_possible
 from herzberg.runtime.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -41,11 +41,19 @@ def labelled(structures: Sequence[Structure], targets: list[str]) -> list[Struct
                 "%d of %d structures have no %s", len(structures) - count, len(structures), target
             )
     check_labels(structures, targets)
+    # The labels that a target is derived or learned from must be as sound as its own.
+    if "gap" in targets:
+        check_labels([s for s in structures if "gap" not in s.labels], ("homo", "lumo"))
+    edges = [edge for edge in ("homo", "lumo") if {edge, "gap"} & {*targets}]
+    open_shells = [s for s in structures if s.electrons >= s.multiplicity > 1]
+    for name in (f"{edge}_{spin}" for edge in edges for spin in SPINS):
+        check_possible([s for s in open_shells if name in s.labels], name)
     if "energy" in targets:
         check_one_level([s for s in structures if np.isfinite(s.labels.get("energy", np.nan))])
     homo, lumo, gap = (label_values(structures, name) for name in TARGETS)
     if "gap" in targets and (odd := abs(lumo - homo - gap) > 2 * ROUNDING).any():
-        log.warning("gap is LUMO − HOMO here, but %d gap labels are not", odd.sum())
+        remedy = "another kind of gap is learned only as the sole target"
+        log.warning("%d gap labels are not LUMO − HOMO; %s", odd.sum(), remedy)
     return [structures[row] for row in np.flatnonzero(known.any(axis=0)).tolist()]
 
 

@@ -5,7 +5,7 @@ from typing import Unpack
 
 import numpy as np
 
-from herzberg.orbital.inputs import Reading, Sources, read_structures, source_paths
+from herzberg.orbital.inputs import Reading, Sources, read_structures, with_paths
 from herzberg.orbital.model import Model, dump
 from herzberg.orbital.representations import DEFAULT, Representation, create
 from herzberg.orbital.targets import TARGETS
@@ -38,7 +38,7 @@ def train(
         kernel: "laplacian" or "gaussian", for kernel ridge.
         level_of_theory: How the labels were computed, if the files do not say.
     """
-    inputs = [*source_paths(structures), *filter(None, [reading.get("labels")])]
+    structures, inputs = with_paths(structures, reading)
     if output is not None:
         check_output(output, force=force, inputs=inputs)
     transformer = create(representation or DEFAULT, basis=basis)
