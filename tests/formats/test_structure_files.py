@@ -102,7 +102,7 @@ def test_a_folder_of_jobs_is_read_from_their_outputs_or_else_their_inputs(tmp_pa
     assert [x.charge for x in structure_files.load(tmp_path)] == [2, -1]
     job = f"| 1> * xyz 1 2\nCARTESIAN COORDINATES (ANGSTROEM)\n-\n{atoms}\nORCA TERMINATED NORMALLY"
     files = {"a.out": job, "a.xyz": WATER.format(""), "a_trj.xyz": WATER.format("") * 3}
-    write(tmp_path, files | {"slurm-1.out": "module load ORCA"})
+    write(tmp_path, files | {"slurm-1.out": "module load ORCA", "a_atom53.out": job})
     assert [(x.name, x.charge) for x in structure_files.load(tmp_path)] == [("a", 1)]
     with pytest.raises(InputError, match="no ORCA or Gaussian output"):
         names(tmp_path / "slurm-1.out")

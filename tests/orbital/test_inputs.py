@@ -223,3 +223,9 @@ def test_total_energies_per_mole(examples, unit, per_ev):
         check_labels(
             [replace(s, labels={"energy": s.labels["energy"] * per_ev}) for s in good], ["energy"]
         )
+
+
+def test_a_name_matches_however_its_accents_and_spaces_are_stored(water, table):
+    labels = table("name,homo\neau\xa0l\xe9g\xe8re,-8\n")
+    (read,) = read_structures(water("", name="eau le\u0301ge\u0300re"), labels=labels)
+    assert read.labels["homo"] == -8

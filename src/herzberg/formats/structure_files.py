@@ -137,7 +137,8 @@ def _choose(folder: Path) -> list[Path]:
     visible = (path for path in folder.rglob("*") if _is_visible(path.relative_to(folder)))
     found = sorted(path for path in visible if path.is_file())
     plain = [path for path in found if _ending(path) in XYZ + SDF]
-    jobs = [path for path in found if _is_job(path)]
+    # For each element with a core potential, ORCA leaves the log of a guess, as job_atom53.out.
+    jobs = [path for path in found if _is_job(path) and not _is_guess(path)]
     results = sorted(jobs + [path for path in found if _ending(path) in CRYSTALS])
     inputs = [path for path in found if _ending(path) in INPUTS]
     # ORCA leaves job.xyz and job_trj.xyz, with neither charge nor spin, beside job.out.
@@ -147,6 +148,11 @@ def _choose(folder: Path) -> list[Path]:
     if others:
         log.info("%s: reading files like %s, not like %s", folder, files[0].name, others[0].name)
     return files or inputs
+
+
+def _is_guess(path: Path) -> bool:
+    match = re.fullmatch(r"(.+)_atom[0-9]+\.out", path.name)
+    return match is not None and any(path.with_name(match[1] + x).exists() for x in OUTPUTS)
 
 
 def _is_job(path: Path) -> bool:

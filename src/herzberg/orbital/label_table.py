@@ -2,6 +2,7 @@
 
 import logging
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -62,11 +63,9 @@ class LabelTable:
         """Return the geometry once for each of its rows, or as it is if it has none."""
         if geometry.built:
             # Its stem is its SMILES, in which a slash divides no folders.
-            found = (
-                self.indexes[0].get(geometry.name or ""),
-                self.by_smiles.get(geometry.stem or ""),
-            )
-            fits = ([row for row, folders in each or () if not folders] for each in found)
+            pairs = (self.indexes[0], geometry.name), (self.by_smiles, geometry.stem)
+            found = (index.get(_composed(name), []) for index, name in pairs)
+            fits = ([row for row, folders in each if not folders] for each in found)
         else:
             fits = (_rows_of(geometry, index) for index in self.indexes)
         rows = next(filter(None, fits), None)
@@ -107,9 +106,7 @@ class LabelTable:
         own = np.sort(geometry.numbers).tobytes(), file
         if self.used.setdefault((row, geometry.charge, geometry.multiplicity), own) != own:
             cause = f"this row fits several structures named {geometry.name}"
-            raise self.table.error(
-                row, f"{cause}; give each a row, with its own name or its folder"
-            )
+            raise self.table.error(row, f"{cause}; give each its own row, and name or folder")
 
     def _merge(self, geometry: Geometry, row: int) -> Geometry | None:
         """Return the geometry with a row's values, or None if the row is of another state."""
@@ -147,9 +144,14 @@ class LabelTable:
                     log.warning("%s; this column is not used", error)
 
 
+def _composed(name: str | PathLike | None) -> str:
+    """macOS stores the é of a file's name as two characters, and pasted names have hard spaces."""
+    return unicodedata.normalize("NFC", str(name or "")).replace("\xa0", " ")
+
+
 def _index(cells: list[str]) -> _Index:
     index = defaultdict(list)
-    for row, cell in enumerate(cells):
+    for row, cell in enumerate(map(_composed, cells)):
         *folders, stem = re.split(r"[/\\]", _ENDING.sub("", cell))
         for name, around in {stem: folders[::-1], cell: []}.items():
             if name:
@@ -159,10 +161,10 @@ def _index(cells: list[str]) -> _Index:
 
 def _rows_of(geometry: Geometry, index: _Index) -> list[int]:
     """The rows of a name or a stem; of several, those whose folders agree furthest with its own."""
-    home = list(Path(geometry.path).absolute().parts[-2::-1]) if geometry.path else []
-    stem = geometry.stem or ""
+    home = list(map(_composed, Path(geometry.path or "/").absolute().parts[-2::-1]))
+    stem = _composed(geometry.stem)
     # Where a folder repeats a stem, its structures are named `a/opt`, and a row must say which.
-    for name, fewest in (geometry.name or "", 0), (stem, 0), (stem.rpartition("/")[2], 1):
+    for name, fewest in (_composed(geometry.name), 0), (stem, 0), (stem.rpartition("/")[2], 1):
         found = index.get(name, [])
         depths = [[*map(eq, folders, home), False].index(False) for _, folders in found]
         if (deepest := max(depths, default=-1)) >= fewest:
