@@ -156,3 +156,9 @@ def test_two_models_of_one_kind_are_scored_apart(rows, tmp_path):
     both = diatomic.evaluate(rows[:6], model=paths)
     assert (both["model"].tolist(), both["mae"].tolist()) == (list(map(str, paths)), alone)
     assert diatomic.evaluate(rows[:6], model=fitted)["mae"][0] == pytest.approx(alone[0])
+
+
+def test_training_says_that_it_leaves_dications_out(rows, caplog):
+    model = diatomic.train([rows[:6], rows[6:8].assign(charge=2)])
+    assert len(model.species) == 6
+    assert "left out 2 rows of multiply charged ions" in caplog.text

@@ -46,6 +46,8 @@ def train(
     counts = rows[list(CONSTANTS)].count()
     found = ", ".join(f"{count} {name}" for name, count in counts.items() if count)
     log.info("read %d rows, with %s", len(rows), found)
+    if dropped := (rows["charge"].abs() > 1).sum():
+        log.warning("left out %d rows of multiply charged ions", dropped)
     if broken := rules.check(rows).index.nunique():
         log.warning("%d rows break a physical rule; 'herzberg diatomic audit' lists them", broken)
     if output is not None:
