@@ -31,20 +31,30 @@ UNSCORED = {"CO2": ["13C-16O2"]}
 #: The model was designed with other seeds than those from here on.
 SEED = 10
 #: Beyond the four splits: the minor isotopologues keep only their lowest quarter in J; they keep
-#: nothing; no isotopologue has the band.
-HARDER = ("low-j", "no-minor", "no-band")
+#: 50 levels, drawn at random; they keep the ground band up to J = 6, as from microwave lines; they
+#: keep nothing; no isotopologue has the band.
+HARDER = ("low-j", "fifty", "microwave", "no-minor", "no-band")
+
+
+def hidden(levels, split):
+    """One mask of held-out levels for each fit of a split in HARDER."""
+    if split == "no-band":
+        return [group_sample(levels.band, 0.2, seed=SEED + k) for k in range(3)]
+    if split == "fifty":
+        rows, random = np.flatnonzero(levels.minor & levels.measured), np.random.default_rng(SEED)
+        kept = [np.isin(np.arange(len(levels)), random.permutation(rows)[:50]) for _ in range(5)]
+    elif split == "microwave":
+        kept = [(levels.band == levels.band[levels.e_calc.argmin()]) & (levels.j <= 6)]
+    else:
+        kept = [levels.j <= (np.quantile(levels.j[levels.minor], 0.25) if split == "low-j" else -1)]
+    return [levels.minor & ~rows for rows in kept]
 
 
 def harder(levels, split, unscored):
     """Held-out predictions, in the form of `cross_validate`, for the splits in HARDER."""
-    scored = ~np.isin(levels.names, unscored)
-    if split == "no-band":
-        masks = [group_sample(levels.band, 0.2, seed=SEED + k) for k in range(3)]
-    else:
-        kept = np.quantile(levels.j[levels.minor], 0.25) if split == "low-j" else -1
-        masks, scored = [levels.minor & (levels.j > kept)], scored & has_parent(levels)
+    scored = ~np.isin(levels.names, unscored) & (has_parent(levels) | (split == "no-band"))
     frames = []
-    for repeat, mask in enumerate(masks):
+    for repeat, mask in enumerate(hidden(levels, split)):
         seen, test = levels.hide(mask), levels.take(mask & scored & levels.measured)
         common = {"split": split, "target": "energy", "repeat": repeat, "truth": test.e_obs}
         for model in ("default", "ie"):

@@ -55,3 +55,11 @@ def test_a_copy_without_rows_leaves_the_original_alone():
     fewer.reweigh()
     assert len(fewer.targets) == 200
     assert np.array_equal(fits.posterior()[0], before)
+
+
+def test_leave_one_out_equals_a_fit_without_that_row():
+    fits = regression(outlier=1.0)
+    fits.reweigh()
+    for row in (5, 17, 300):
+        mean = fits.without(np.arange(400) == row).posterior()[0]
+        assert fits.leave_one_out()[row] == pytest.approx(fits.residual(mean)[row])

@@ -62,11 +62,21 @@ class GroupedRegression:
         mean = np.linalg.solve(precision, moment[..., None])[..., 0]
         return np.asarray(mean, dtype=float), np.asarray(np.linalg.inv(precision), dtype=float)
 
+    def residual(self, mean: Array) -> Array:
+        """What the coefficients `mean` leave of each row's target."""
+        return self.targets - np.einsum("nk,nk->n", self.design, mean[self.group])
+
+    def leave_one_out(self) -> Array:
+        """Each row's error had it been left out, with the priors, noise and weights as they are."""
+        mean, covariance = self.posterior()
+        groups = zip(np.split(self.design, np.cumsum(self._counts)[:-1]), covariance, strict=True)
+        spread = np.concatenate([((rows @ one) * rows).sum(axis=1) for rows, one in groups])
+        return self.residual(mean) / np.maximum(1 - spread * self._precision(), 1e-12)
+
     def reweigh(self) -> None:
         """Update the outlier weights, the noise and the roughness once."""
         mean, covariance = self.posterior()
-        squares = (self.targets - np.einsum("nk,nk->n", self.design, mean[self.group])) ** 2
-        squares /= self._relative
+        squares = self.residual(mean) ** 2 / self._relative
         weights = (TAILS + 1) / (TAILS + squares / self.noise[self.group])
         determined = 1 - np.einsum("gkk->gk", covariance) / self.prior_variance
         self.freedom = np.maximum(self._counts - determined.sum(axis=1), 0.0)
@@ -113,11 +123,14 @@ class GroupedRegression:
 
     def refresh(self) -> None:
         """Sum the rows anew, as is needed after a change to `design`."""
-        weighted = self.design * (self._weights / self._relative / self.noise[self.group])[:, None]
+        weighted = self.design * self._precision()[:, None]
         edges = np.append(0, np.cumsum(self._counts))
         self._gram = np.array([weighted[a:b].T @ self.design[a:b] for a, b in pairwise(edges)])
         self._moment = np.add.reduceat(weighted * self.targets[:, None], edges[:-1])
         self.prior_variance[:, self._free :] = self.roughness[:, None]
+
+    def _precision(self) -> Array:
+        return self._weights / self._relative / self.noise[self.group]
 
     def _with_prior(self, gram: Array, moment: Array) -> tuple[Array, Array]:
         precision = gram.copy()

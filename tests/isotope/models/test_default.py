@@ -219,3 +219,30 @@ def test_error_bars_hold_where_bands_have_few_levels(data):
     levels = read_levels(data / "isotope/exomol/H2O", measured_only=True)
     error, prediction = errors(levels, hold_out(levels, "random")[0])
     assert (error < 1.96 * prediction.std).mean() > 0.85
+
+
+def scattered(levels, count, seed=0):
+    """Hides all but `count` levels of the minor isotopologues."""
+    hidden = levels.minor & levels.measured
+    hidden[np.random.default_rng(seed).choice(np.flatnonzero(hidden), count, replace=False)] = False
+    return hidden
+
+
+def test_a_few_minor_levels_count_beside_a_parent_that_is_fitted_well(diatomic):
+    levels = diatomic(bands=12, j_max=60, noise=2e-5, error=1e-3)
+    hidden = scattered(levels, 40)
+    assert errors(levels, hidden)[0].mean() < errors(levels, hidden, "ie")[0].mean() / 200
+
+
+def test_a_few_noisy_minor_levels_are_not_followed(data):
+    levels = read_levels(data / "isotope/exomol/MgH", measured_only=True)
+    masks = [scattered(levels, 50, seed) for seed in range(4)]
+    ours, ie = (sum(errors(levels, m, name)[0].mean() for m in masks) for name in ("default", "ie"))
+    assert ours < 1.07 * ie
+
+
+def test_microwave_levels_of_the_minors_do_not_vouch_for_excited_bands(diatomic):
+    levels = diatomic(noise=1e-5, error=1e-3)
+    hidden = levels.minor & ((levels.labels["v"].to_numpy() > 0) | (levels.j > 6))
+    error, prediction = errors(levels, hidden)
+    assert (error < 1.96 * prediction.std)[levels.j[hidden] <= 6].mean() > 0.95

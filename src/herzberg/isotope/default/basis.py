@@ -77,6 +77,10 @@ class Basis:
         squares = np.linalg.inv(self._mixing)[:, : len(powers)] ** 2 @ np.square(powers)
         return np.append(np.sqrt(squares), np.zeros(self.shared - self.polynomial))
 
+    def vibration(self, levels: Levels) -> Floats:
+        """Roughly the energy of each level without its rotation, in cm⁻¹."""
+        return levels.e_calc - self.rotation * self._x(levels.j)
+
     def _x(self, j: Floats) -> Floats:
         return j * (j + 1) / (self.j_max * (self.j_max + 1))
 

@@ -6,7 +6,7 @@ training levels, and put 95% of its errors within 1.96 standard deviations.
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
+from scipy.special import softmax, stdtrit
 
 from herzberg.isotope.default.curves import CurveModel
 from herzberg.isotope.default.labels import Encoding
@@ -42,6 +42,7 @@ class Calibration:
         beyond: the factor past the ends of a measured one.
         risk: the variance that a minor risks by taking over the parent's curve; NaN if no band
             is measured in both.
+        credit: the share to keep of a minor's departure from the parent's curve.
         predicts_bands: for the parent and for the minors, whether bands that were left out of
             every isotopologue came out better than the calculation.
     """
@@ -64,6 +65,7 @@ class Calibration:
             levels.minor, curves.fits.targets - curves.inherited(levels)[0], np.nan
         )
         self.risk = float(pd.Series(as_parent**2).quantile(0.9))
+        self.credit = _credit(curves.fits.leave_one_out(), as_parent, curves.scale)
         self._doubt = 0.0 if _beats(error, as_parent, curves.scale) else 1.0
 
         self._stranger = UNTESTED if levels.minor.any() else 1.0
@@ -145,6 +147,18 @@ def _beats(error: Floats, rival: Floats, scale: float) -> bool:
     """Whether errors are clearly smaller than a rival's, where it has any. No outlier decides."""
     ours, theirs = np.minimum(np.abs([error, rival]), 3 * scale)[:, ~np.isnan(rival)].sum(axis=1)
     return bool(ours < SUCCESS * theirs)
+
+
+def _credit(error: Floats, rival: Floats, scale: float) -> float:
+    """The weight to give predictions beside a rival's, from the errors of both.
+
+    It is the posterior mean for Laplace errors of unknown size, so few errors give about a half.
+    """
+    both = ~np.isnan(rival)
+    weights = np.linspace(0, 1, 21)
+    blends = np.outer(weights, error[both]) + np.outer(1 - weights, rival[both])
+    sums = np.minimum(np.abs(blends), 3 * scale).sum(axis=1) + np.finfo(float).tiny
+    return round(float(weights @ softmax(-both.sum() * np.log(sums))), 2) if both.any() else 1.0
 
 
 def _factor(error: Floats, variance: Floats, *, least: float = 1.0) -> float:

@@ -19,6 +19,9 @@ LESSER_BLOCKS = (100, 400)
 #: Energies are seldom printed more finely than this, in cm⁻¹.
 RESOLUTION = 1e-6
 SWEEPS = 2
+#: Minors' curves of fewer levels than this, on average, tell little until a sweep has given them
+#: priors, so the kernels are learned anew in each sweep.
+SHORT = 8
 
 
 class CurveModel:
@@ -49,7 +52,9 @@ class CurveModel:
         self.curves = self._describe(levels.take(first), np.arange(len(first)))
 
         shift, shared = levels.e_obs - levels.e_calc, self.basis.shared
-        self.scale = max(float(np.quantile(np.abs(shift), 0.9)), RESOLUTION)
+        # A few minor levels vanish among a parent's, which the calculation may fit far better.
+        of_minors = np.median(np.abs(shift[levels.minor])) if levels.minor.any() else 0.0
+        self.scale = float(max(np.quantile(np.abs(shift), 0.9), of_minors, RESOLUTION))
         self.fits = GroupedRegression(
             self.basis(levels),
             shift,
@@ -164,12 +169,13 @@ class CurveModel:
         self._process = np.zeros((len(self._index), 2, shared))
         # The minors take the parent's bumps as they stand, so its polynomial must go with those.
         settled = (self.curves.isotopologue == 0) & levels.minor.any()
+        short = levels.minor.sum() < SHORT * (self.curves.isotopologue > 0).sum()
         for sweep in range(SWEEPS):
             # The finest terms go first: they are the ones that a short curve cannot fix alone.
             for k, coefficient in reversed(list(enumerate(self._coefficients))):
                 estimate, variance = fits.evidence(k, settled=settled)
                 estimate -= self._centre[k]
-                if sweep == 0:
+                if sweep == 0 or short:
                     coefficient.learn(estimate, variance, size=sizes[k], breakdown=breakdown[k])
                 mean, spread = coefficient.condition(estimate, variance)
                 fits.prior_mean[:, k], fits.prior_variance[:, k] = mean + self._centre[k], spread

@@ -11,6 +11,7 @@ from herzberg.isotope.default.curves import CurveModel
 from herzberg.isotope.default.local import LocalModel
 from herzberg.isotope.default.reach import Reach
 from herzberg.isotope.default.suspects import suspects
+from herzberg.isotope.default.unexplored import Unexplored
 from herzberg.isotope.levels import Floats, Levels
 from herzberg.isotope.model import Prediction
 from herzberg.learn.threads import one_thread
@@ -32,6 +33,7 @@ class Hierarchy:
         self._local = LocalModel(levels, curves, seed=seed)
         self._calibration = Calibration(levels, curves)
         self._reach = Reach(levels, curves, self._calibration)
+        self._unexplored = Unexplored(levels, curves.basis)
         self._zero = _zero_shifts(levels, curves)
 
     @one_thread()
@@ -56,20 +58,26 @@ class Hierarchy:
     def _shift(self, levels: Levels) -> tuple[Floats, Floats]:
         mean, variance = self._curves.predict(levels)
         mean -= self._zero[levels.isotopologue]
-        mean = self._toward_parent(levels, mean, variance * self._calibration.doubt(levels))
         detail, spread = np.zeros((2, len(levels)))
         measured = self._curves.find(levels) >= 0
         detail[measured], spread[measured] = self._local.predict(levels.take(measured))
-        return mean + detail, self._calibration.std(levels, variance, spread)
+        mean = self._toward_parent(levels, mean, detail, variance * self._calibration.doubt(levels))
+        std = self._calibration.std(levels, variance, spread)
+        return mean, np.maximum(std, self._unexplored(levels))
 
-    def _toward_parent(self, levels: Levels, mean: Floats, variance: Floats) -> Floats:
-        """Where a minor's curve is less sure than the parent's would be, fall back on that."""
-        risk, beyond = self._calibration.risk, self._calibration.beyond
-        rows = np.flatnonzero(levels.minor & (variance > risk))
+    def _toward_parent(
+        self, levels: Levels, smooth: Floats, detail: Floats, variance: Floats
+    ) -> Floats:
+        """Add the two parts. A minor falls back on the parent's curve where that is the surer."""
+        calibration, shift = self._calibration, smooth + detail
+        rows = levels.minor & ((variance > calibration.risk) | (calibration.credit < 1))
         inherited, spread = self._curves.inherited(levels.take(rows))
-        trust = np.minimum((risk + beyond * spread) / variance[rows], 1)
-        mean[rows] += np.nan_to_num((1 - trust**2) * (inherited - mean[rows]))
-        return mean
+        rival = calibration.risk + calibration.beyond * spread
+        trust = rival / np.maximum(variance[rows], rival)
+        departure = trust**2 * (smooth[rows] - inherited) + detail[rows]
+        blend = inherited + calibration.credit * departure
+        shift[rows] = np.where(np.isnan(blend), shift[rows], blend)
+        return shift
 
 
 def _zero_shifts(levels: Levels, curves: CurveModel) -> Floats:

@@ -82,6 +82,10 @@ class LocalModel:
         # The loss is blind to scale, but noisy curves make up most of the absolute error.
         emphasis = curves.fits.noise[curves.curve[rows]] ** 0.25
         emphasis /= emphasis.mean()
+        # The parent must not outweigh a few minors: its curves leave far more than theirs do.
+        minors = levels.minor.sum()
+        if 0 < minors < count - minors:
+            emphasis[~levels.minor] *= minors / (count - minors)
 
         def gradient(point: Floats) -> Floats:
             self._weights = np.exp(point)

@@ -17,6 +17,12 @@ def mass_factors(family: Family) -> Floats:
     return (inverse[0] - inverse) / inverse[0].sum()
 
 
+def by_element(family: Family) -> list[Floats]:
+    """The columns of `mass_factors` that belong to each element."""
+    factors, symbols = mass_factors(family), np.array(family.elements)
+    return [factors[:, symbols == symbol] for symbol in dict.fromkeys(family.elements)]
+
+
 def mass_distances(family: Family) -> Floats:
     """How far each isotopologue is from each other one, shape (k, k). H → D gives 0.2 to 0.5."""
     factors = mass_factors(family)
@@ -29,9 +35,7 @@ def mass_kernels(family: Family) -> Floats:
     In order: what all share, which is IE's assumption; a term linear in the mass factor of each
     substituted element; second order in those factors; and what a minor isotopologue has alone.
     """
-    factors = mass_factors(family)
-    symbols = np.array(family.elements)
-    elements = [factors[:, symbols == symbol] for symbol in dict.fromkeys(family.elements)]
+    elements = by_element(family)
     linear = [np.outer(f.sum(axis=1), f.sum(axis=1)) for f in elements if f.any()]
     # Unequal isotopes on like atoms, as in HDO, break a symmetry.
     unequal = np.array([f.var(axis=1) * f.shape[1] ** 2 for f in elements])

@@ -19,7 +19,7 @@ class ParentShape:
         self._basis, rows = basis, ~levels.minor
         mean = fits.posterior()[0]
         self._bumps = mean[:, basis.shared :]
-        rest = fits.targets[rows] - (fits.design[rows] * mean[fits.group[rows]]).sum(axis=1)
+        rest = fits.residual(mean)[rows]
         # A median of three, so that one misassigned level of the parent does not spread.
         series = levels.series[rows]
         near = [np.where(series == np.roll(series, k), np.roll(rest, k), 0.0) for k in (-1, 1)]
