@@ -9,7 +9,7 @@ import pytest
 
 import herzberg
 from herzberg.formats import exomol_def, exomol_json, states, streams, trans
-from herzberg.isotope import correct, reading, transitions
+from herzberg.isotope import correct, read_levels, reading, transitions
 from herzberg.runtime.errors import InputError
 
 PARENT, MINOR = "12C-16O__Synthetic", "13C-16O__Synthetic"
@@ -279,3 +279,54 @@ def test_a_file_that_cannot_be_unpacked_is_not_passed_over(lists, tmp_path, kind
     with pytest.raises(InputError, match=cause):
         correct(lists, tmp_path / "out", model="ie")
     assert not (tmp_path / "out").exists()
+
+
+def test_lists_of_one_name_are_not_written_over_each_other(lists, tmp_path):
+    for stem in (PARENT, MINOR):
+        (tmp_path / "own" / stem).mkdir(parents=True)
+        for suffix in (".states", ".def"):
+            shutil.copy(lists / f"{stem}{suffix}", tmp_path / "own" / stem / f"duo{suffix}")
+    with pytest.raises(InputError, match="would take the place of"):
+        correct(list(tmp_path.glob("own/*/duo.states")), tmp_path / "out", model="ie")
+    correct(tmp_path / "own", tmp_path / "out", model="ie")
+    assert len(list(tmp_path.glob("out/*/duo.states"))) == 2
+
+
+def test_a_fourth_column_that_is_no_wavenumber_is_not_overwritten(lists, tmp_path):
+    edit(lists / f"{MINOR}.trans", lambda row: [*row[:3], f"{1e7 / float(row[3]):.4f}"])
+    with pytest.raises(InputError, match="fourth column is not the difference"):
+        correct(lists, tmp_path / "out", model="ie")
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda row: [*row[:7], {"Ma": "MARVEL", "Ca": "Duo"}[row[7]], row[8]],
+        lambda row: [*row[:8], "-1.000000" if row[7] == "Ca" else row[8]],
+    ],
+    ids=["sources in words", "placeholders"],
+)
+def test_other_ways_to_write_the_last_two_columns(lists, change):
+    expected = read_levels(lists)
+    edit(lists / f"{MINOR}.states", change)
+    for name in ("e_obs", "e_calc"):
+        np.testing.assert_array_equal(getattr(read_levels(lists), name), getattr(expected, name))
+
+
+def test_rounding_and_placeholders_are_no_measurements(lists):
+    path = lists / f"{MINOR}.states"
+    edit(path, lambda row: [*row[:8], "0.0"] if row[0] == "2" else row)
+    levels = read_levels(path)
+    assert (levels.measured.sum(), np.nanmax(abs(levels.e_obs - levels.e_calc)) < 1) == (144, True)
+    edit(path, lambda row: [*row[:7], f"{float(row[8]):.4f}"])
+    assert 130 < read_levels(path).measured.sum() < 145
+
+
+def test_what_is_left_out_or_alone_is_named(lists, tmp_path, caplog):
+    (lists / f"{MINOR}.trans").rename(lists / f"{MINOR}_E1.trans")
+    (lists / "linked").symlink_to(tmp_path)
+    edit(lists / f"{MINOR}.states", lambda row: [cell.replace("Ca", "Xx") for cell in row])
+    read_levels(lists)
+    for note in ("_E1.trans: no .states", "linked, a link", "269 rows of an unknown source"):
+        assert note in caplog.text

@@ -240,3 +240,34 @@ def test_a_dataframe_is_a_level_table(examples, table, tmp_path):
     )
     with pytest.raises(InputError, match="DataFrame: there is no column 'isotopologue'"):
         read_levels(table.drop(columns="isotopologue"))
+
+
+@pytest.mark.parametrize(
+    ("stem", "slug"),
+    [
+        ("12C16O", "12C-16O"),
+        ("13C16O2_ames", "13C-16O2"),
+        ("CO_13C16O", "13C-16O"),
+        ("duo-25MgH.v2", "25Mg-1H"),
+        ("12C-16O_2-HITS", "12C-16O"),
+        ("H-12C-15N", "1H-12C-15N"),
+        ("2H2O", "2H2-16O"),
+        ("16O-1H_m__x", "16O-1H_m"),
+        ("12C-1H_p_duo", "12C-1H_p"),
+        ("cis-31P2-1H2__OY-Cis", "31P2-1H2"),
+    ],
+)
+def test_the_isotopologue_in_the_name_of_a_list(stem, slug):
+    assert names.of_list(stem).slug == slug
+
+
+def test_a_bare_formula_in_the_name_of_a_marvel_file_means_the_molecule():
+    assert names.of_measurements("TiO_energies", parse_species("46Ti-16O")) is None
+    assert names.of_measurements("TiD_energies", parse_species("TiH")).slug == "48Ti-2H"
+
+
+def test_two_tables_may_head_a_label_in_different_case(table):
+    levels = read_levels([table[:414], table[414:].rename(columns={"v": "V"})])
+    np.testing.assert_array_equal(levels.e_parent, read_levels(table).e_parent)
+    with pytest.raises(InputError, match="no measured level is told from the others by J;"):
+        read_levels([table[:414], table[414:].rename(columns={"v": "nu"})])

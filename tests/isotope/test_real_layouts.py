@@ -180,3 +180,58 @@ def test_lists_without_def_files_may_order_their_numbers_differently(tmp_path):
     minor = (levels := read_levels(tmp_path)).take(levels.minor)
     assert len(minor) == len(ammonia(1))
     np.testing.assert_allclose(minor.e_calc, 0.998 * minor.e_parent, atol=2e-6)
+
+
+def measure(path, frame, columns):
+    frame[[*columns.split(), "e"]].to_csv(path, sep=" ", index=False, float_format="%.6f")
+
+
+def test_marvel_levels_find_their_place_in_a_dense_and_rough_calculation(tmp_path):
+    frame = water(1)
+    errors = frame.eval("2.1 * v1 + 0.7 * v2 + 3.3 * v3 + 0.002 * j * (j + 1)")
+    write(tmp_path, "1H2-16O__A", frame.assign(e=frame["e"] + errors), "ka kc v1 v2 v3")
+    measure(tmp_path / "1H2-16O.txt", frame, "v1 v2 v3 j ka kc")
+    levels = read_levels(tmp_path)
+    expected = levels.labels.to_numpy()[:, 2:] @ [2.1, 0.7, 3.3] + 0.002 * levels.j * (levels.j + 1)
+    np.testing.assert_allclose(levels.e_calc - levels.e_obs, expected, atol=2e-6)
+
+
+def test_marvel_may_spell_labels_its_own_way(tmp_path):
+    frame = doublet(1)
+    frame["e"] += 0.1 * (frame["ef"] == "f") * frame["j"]
+    error = 0.2 * (frame["v"] == 3)  # more than the splitting at low J
+    write(tmp_path, "14N-16O__A", frame.assign(e=frame["e"] - error), "ef state v Omega")
+    frame = frame.assign(state=frame["state"].str[0], p=1 * (frame["ef"] == "f"))
+    measure(tmp_path / "marvel.txt", frame, "state v j p")
+    levels = read_levels(tmp_path)
+    expected = 0.2 * (levels.labels["label3"] == 3)
+    np.testing.assert_allclose(levels.e_obs - levels.e_calc, expected, atol=2e-6)
+
+
+def test_marvel_may_hold_states_that_the_list_lacks(tmp_path):
+    frame = doublet(1)
+    ground = frame[frame["state"] == "X(2PI)"]
+    write(tmp_path, "14N-16O__A", ground, "ef state v Omega")
+    others = [
+        ground.assign(state=name, e=ground["e"] + te) for name, te in (("a", 1803), ("b", 950))
+    ]
+    measured = pd.concat([ground.assign(state="X", e=ground["e"] + 0.002), *others])
+    measure(tmp_path / "marvel.txt", measured, "state v j ef Omega")
+    levels = read_levels(tmp_path)
+    np.testing.assert_allclose(levels.e_obs - levels.e_calc, 0.002, atol=2e-6)
+
+
+@pytest.mark.parametrize("name", ["15N-16O.csv", "EnergyLevels.csv"])
+def test_marvel_energies_beside_a_list_may_be_any_csv(tmp_path, name):
+    write(tmp_path, "15N16O_duo", frame := doublet(1), "ef state v Omega")
+    frame.assign(e=frame["e"] + 0.002).to_csv(tmp_path / name, index=False, float_format="%.6f")
+    for inputs in (tmp_path, list(tmp_path.iterdir())):
+        levels = read_levels(inputs)
+        assert levels.family.names == ("15N-16O",)
+        np.testing.assert_allclose(levels.e_obs - levels.e_calc, 0.002, atol=2e-6)
+
+
+def test_a_new_def_file_declares_a_half_integer_j(tmp_path):
+    write(tmp_path, "14N-16O__A", doublet(1), "ef state v Omega", measured=True)
+    correct(tmp_path, out := tmp_path.with_name("halves"), model="ps")
+    assert exomol_json.fields(exomol_json.load(out / "14N-16O__A.def.json"))[3].cfmt == "%7.1f"

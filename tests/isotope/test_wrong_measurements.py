@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from herzberg.chem.species import parse_species
+from herzberg.formats import marvel
 from herzberg.isotope import read_levels
 from herzberg.runtime.errors import InputError
 
@@ -59,6 +61,81 @@ def test_a_file_named_for_another_isotopologue(table, save):
         read_levels([bare(table, PARENT), save(PARENT, measured(table, CARBON))])
 
 
+def hydride(name, error=(0.0, 0.0)):
+    """A diatomic's levels, whose isotope shifts are only a few parts in a thousand."""
+    ratio = np.divide(*(sum(1 / a.mass for a in parse_species(x).atoms) for x in (name, "MgH")))
+    v, j = np.indices((5, 25)).reshape(2, -1)
+    vibration = 1495 * ratio**0.5 * v - 30 * ratio * v * (v + 1)
+    rotation = (5.8 - 0.17 * (v + 0.5)) * ratio * j * (j + 1)
+    e_calc = vibration * (1 + error[0]) + rotation * (1 + error[1])
+    columns = {"J": j, "v": v, "e_calc": e_calc, "e_obs": (vibration + rotation) * (1 + 2e-5)}
+    return pd.DataFrame({"isotopologue": name, **columns})
+
+
+@pytest.mark.parametrize("name", ["24Mg-1H", "energies"])
+@pytest.mark.parametrize("other", ["25Mg-1H", "26Mg-1H"])
+def test_a_lone_list_knows_a_close_isotopologue_by_its_shifts(save, name, other):
+    right, wrong = hydride("24Mg-1H"), hydride(other).assign(isotopologue="24Mg-1H")
+    for calculated, observed in ((right, wrong), (wrong, right)):
+        with pytest.raises(InputError, match=f"those of 24Mg-1H and {other} would"):
+            read_levels([bare(calculated), save(name, observed)])
+
+
+@pytest.mark.parametrize("error", [(1.6e-3, 1.6e-3), (0, 3.1e-3), (1.6e-3, 0)])
+def test_a_rough_calculation_is_not_taken_for_another_isotopologue(save, error):
+    frame = hydride("24Mg-1H", error)
+    levels = read_levels([bare(frame), save("energies", frame)])
+    np.testing.assert_allclose(levels.e_obs, frame["e_obs"], atol=1e-6)
+
+
+@pytest.mark.parametrize("name", ["26Mg-1H", "MARVEL-26Mg-1H-v2", "energies_26MgH"])
+def test_a_file_named_for_an_isotopologue_without_a_list_is_not_used(save, name, caplog):
+    frame = hydride("24Mg-1H")
+    path = save(name, frame.assign(e_obs=frame["e_obs"] + 0.01))
+    with pytest.raises(InputError, match="its name is not that of 24Mg-1H"):
+        read_levels([bare(frame), path])
+    levels = read_levels([bare(frame), path, save("24Mg-1H", frame)])
+    np.testing.assert_allclose(levels.e_obs, frame["e_obs"], atol=1e-6)
+    assert "left out" in caplog.text
+
+
+def test_a_polyatomic_file_that_lies_to_one_side_must_name_its_isotopologue(save):
+    frame = hydride("24Mg-1H", (7e-4, 7e-4)).assign(isotopologue="H2O")
+    with pytest.raises(InputError, match="name this file like 1H2-16O_marvel"):
+        read_levels([bare(frame), save("energies", frame)])
+    assert read_levels([bare(frame), save("1H2-16O", frame)]).measured.all()
+    heavy = frame.assign(e_obs=0.997 * frame["e_obs"])
+    with pytest.raises(InputError, match="1H2-16O and 1H2-18O would; correct the file's"):
+        read_levels([bare(frame), save("1H2-16O", heavy)])
+
+
+def test_hitran_shows_which_isotopologue_a_polyatomic_list_is(tmp_path):
+    v, j = np.indices((3, 20)).reshape(2, -1)
+    energy, lines = 2000 * v + 0.4 * j * (j + 1), []
+    for code, scale in ((1, 1), (2, 0.992)):
+        for at in np.flatnonzero(v):
+            start = f" 2{code}{2000 * scale * v[at]:12.6f}{'':30}{scale * energy[j[at]]:10.4f}"
+            lines.append(f"{start}{'':19}0 0 0 {v[at]}1{'':7}0 0 0 01{'':20}Q{j[at]:3}e")
+    (tmp_path / "02.par").write_text("\n".join(lines))
+    frame = pd.DataFrame({"isotopologue": "CO2", "J": j, "v3": v, "e_calc": 0.992 * energy})
+    with pytest.raises(InputError, match="those of 12C-16O2 and 13C-16O2"):
+        read_levels([frame, tmp_path / "02.par"])
+
+
+def test_a_file_in_a_folder_is_read_once_and_a_bad_row_stops_the_run(
+    table, save, tmp_path, monkeypatch
+):
+    path, reads, load = save("levels", measured(table, PARENT)), [], marvel.load
+    monkeypatch.setattr(marvel, "load", lambda path: reads.append(path) or load(path))
+    path.write_text(path.read_text() + "Levels in all: 328\n")
+    for inputs in ([tmp_path], [tmp_path, path]):
+        assert read_levels([bare(table, PARENT), *inputs]).measured.sum() == 328
+    assert reads == [path, path]
+    path.write_text(path.read_text() + "3 12.345\n")
+    with pytest.raises(InputError, match="line 331"):
+        read_levels([bare(table, PARENT), tmp_path])
+
+
 def test_an_error_that_all_lists_share_may_be_as_large_as_an_isotope_shift(table, save):
     rough = bare(table).assign(e_calc=table["e_calc"] * 1.002)
     paths = [save(name, measured(table, name)) for name in (PARENT, CARBON, OXYGEN)]
@@ -93,3 +170,22 @@ def test_other_numbers_are_not_measured_energies(table, save, tmp_path, energy, 
 def test_a_table_counts_both_energies_from_one_zero(table):
     with pytest.raises(InputError, match="same zero"):
         read_levels(table.assign(e_calc=table["e_calc"] + 1081.59)[table["e_calc"] > 0])
+
+
+@pytest.mark.parametrize(("change", "cause"), [("+ 1055.7", "zero"), ("* 1.438777", "scales")])
+def test_each_isotopologue_of_a_table_has_the_same_zero_and_unit(table, change, cause):
+    e_obs = table["e_obs"].mask(table["isotopologue"] == OXYGEN, table.eval(f"e_obs {change}"))
+    with pytest.raises(InputError, match=f"of {OXYGEN}.*{cause}"):
+        read_levels(table.assign(e_obs=e_obs))
+
+
+def test_calculated_energies_that_fill_the_gaps_of_e_obs_are_not_measured(table):
+    filled = table.assign(e_obs=table["e_obs"].fillna(table["e_calc"]))
+    np.testing.assert_array_equal(read_levels(filled).e_obs, read_levels(table).e_obs)
+
+
+@pytest.mark.parametrize("decimals", [1, 2, 3])
+def test_measurements_with_few_decimals_are_no_copies(table, decimals):
+    frame = table.dropna()
+    frame = frame.assign(e_calc=frame["e_obs"] - 0.0123 * frame["v"]).round(decimals)
+    assert read_levels(frame).measured.all()

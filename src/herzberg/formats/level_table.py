@@ -75,7 +75,11 @@ def load(given: PathLike | pd.DataFrame) -> LevelTable:
     if (names == "").any():
         raise source.error(int((names == "").argmax()), "the isotopologue is empty; fill it in")
     labels = cells[others].astype("category")
-    return LevelTable(path, pd.Categorical(names), cells, _numbers(source, found), labels)
+    numbers = _without_copies(_numbers(source, found), path)
+    pairs = numbers[["e_calc", "e_obs"]].dropna()
+    for name, part in pairs.groupby(names[pairs.index]):
+        _check_scales(source, part, str(name))
+    return LevelTable(path, pd.Categorical(names), cells, numbers, labels)
 
 
 def _numbers(source: table.Table, found: dict[str, str | None]) -> pd.DataFrame:
@@ -97,18 +101,35 @@ def _numbers(source: table.Table, found: dict[str, str | None]) -> pd.DataFrame:
     ):
         if wrong.any():
             raise source.error(int(wrong.argmax()), message)
-    pairs = numbers[["e_calc", "e_obs"]].dropna()
+    return numbers
+
+
+def _check_scales(source: table.Table, pairs: pd.DataFrame, name: str) -> None:
+    """Refuse one isotopologue's measured levels in another unit, or from another zero."""
     narrow, wide = sorted(pairs.quantile(0.75) - pairs.quantile(0.25))
-    if len(pairs) > 4 and wide > 2 * narrow:
-        cause = "e_obs and e_calc are on different scales"
+    if len(pairs) > 4 and wide > min(2 * narrow, 1.25 * narrow + 5):
+        cause = f"e_obs and e_calc of {name} are on different scales"
         raise InputError(source.path, None, f"{cause}; give their units, like 'e_obs (MHz)'")
     # Whatever a calculation's error, it is small at the lowest levels.
     low = pairs.nsmallest(3, "e_calc")
-    apart = (low["e_obs"] - low["e_calc"]).abs() > 5 + 0.2 * low.abs().min(axis=1)
-    if len(low) and apart.all():
-        cause = "e_obs is far from e_calc at the lowest levels"
+    if ((low["e_obs"] - low["e_calc"]).abs() > 5 + 0.2 * low.abs().min(axis=1)).all():
+        cause = f"e_obs is far from e_calc at the lowest levels of {name}"
         raise source.error(low.index[0], f"{cause}; count both from the same zero")
-    return numbers
+
+
+def _without_copies(numbers: pd.DataFrame, path: PathLike) -> pd.DataFrame:
+    """Empty the cells of a full `e_obs` column that were filled from `e_calc`.
+
+    Rounding makes real measurements equal too, but then as many others nearly are.
+    """
+    apart = (numbers["e_obs"] - numbers["e_calc"]).abs()
+    same = (apart == 0) & (numbers["e_calc"] != 0)
+    others = apart[apart > 0]
+    nearly = (others < 10 * others.min()).sum()
+    if apart.isna().any() or 2 * nearly >= min(same.sum() - 4, len(others)):
+        return numbers
+    log.warning("%s: took the %d rows whose e_obs repeats e_calc as unmeasured", path, same.sum())
+    return numbers.assign(e_obs=numbers["e_obs"].mask(same), unc=numbers["unc"].mask(same))
 
 
 def _angular_momenta(source: table.Table, column: str) -> NDArray[np.float64]:

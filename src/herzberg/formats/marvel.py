@@ -15,7 +15,7 @@ MAX_BYTES = 200_000_000
 def load(path: PathLike) -> pd.DataFrame:
     """Return `energy`, `unc` and the quantum numbers, as text in `q1`, `q2`, ...
 
-    The format does not say which number is which. Lines of text before the first level are skipped.
+    The format does not say which number is which. Titles, headers and notes are skipped.
     """
     text = read_text(path, limit=MAX_BYTES)
     # A comma is a decimal mark if blanks or semicolons part the columns, and else the separator.
@@ -30,7 +30,7 @@ def load(path: PathLike) -> pd.DataFrame:
     if first is None:
         message = "no row reads 'quantum numbers, energy, uncertainty', as MARVEL energies do"
         raise InputError(path, None, f"{message}; check that this is the right file")
-    rows = {line: row for line, row in rows.items() if line >= first}
+    rows = {line: row for line, row in rows.items() if line >= first and not _is_prose(row)}
     width = len(rows[first])
     at = next((i for i in range(width) if _is_energy(rows, i)), None)
     if at == 0:
@@ -56,8 +56,12 @@ def _is_level(row: list[str]) -> bool:
     return numbers >= max(2, len(row) / 2)
 
 
+def _is_prose(row: list[str]) -> bool:
+    return not _is_level(row) and not any(map(FINE.search, row))
+
+
 def _is_energy(rows: dict[int, list[str]], index: int) -> bool:
     tokens = {row[index] for row in rows.values() if index < len(row)}
     fine = [token for token in tokens if NUMBER.fullmatch(token) and FINE.search(token)]
-    is_half = all(re.fullmatch(r"-?\d+\.[05]0", token) for token in fine)  # J may be 0.50
+    is_half = all(re.fullmatch(r"-?\d+\.[05]0*", token) for token in fine)  # J may be 0.500
     return len(fine) >= len(tokens) / 2 > 0 and not is_half

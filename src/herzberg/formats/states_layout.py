@@ -14,14 +14,16 @@ from itertools import combinations, takewhile
 from herzberg.formats.exomol_json import AUXILIARY, E_CALC, OPTIONAL, REQUIRED, SOURCE, Field
 
 #: Source labels in lower case. Older lists mark MARVEL, Duo and IE with `m`, `d` and `i`.
-MEASURED = frozenset({"ma", "eh", "mo", "hi", "m"})
+MEASURED = frozenset({"ma", "eh", "mo", "hi", "m", "marvel", "hitran"})
 SHIFTED = frozenset({"ps", "pe"})
 ESTIMATED = SHIFTED | {"ie", "ml", "i"}
-CALCULATED = frozenset({"ca", "d"})
+CALCULATED = frozenset({"ca", "d", "duo", "trove", "calc"})
 
 ROLES = ("id", "energy", "g_tot", "j", "unc", "tau", "gfactor", "source", "e_calc", "line")
 #: What a list writes where it has no value.
 MISSING = re.compile(r"[-+]?(nan|inf|infinity)|\*+", re.I)
+#: And what some write in a column of calculated energies.
+PLACEHOLDERS = (0, -1)
 #: As C or Fortran writes it.
 NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eEdD]?[-+]\d+|[eEdD]\d+)?", re.ASCII)
 #: Finds what no quantum number has: a second decimal, a fraction other than .5, or an exponent.
@@ -77,6 +79,8 @@ def infer(rows: list[list[str]], declared: Sequence[Field]) -> list[Column]:
     contents = [_Content(tokens) for tokens in zip(*rows, strict=True)]
     required = declared[:4] if len(declared) >= 4 else REQUIRED
     columns = [Column(role, field) for role, field in zip(ROLES, required, strict=False)]
+    if any("." in token for token in contents[3].known) and required[3].ffmt.startswith("I"):
+        columns[3] = Column("j", replace(required[3], ffmt="F7.1", cfmt="%7.1f"))
     # Only at the front: further on, `tau` is a torsional quantum number.
     optional = list(takewhile(lambda field: field.name in OPTIONAL, declared[4:]))
     by_name = {field.name: field for field in optional}
@@ -160,7 +164,7 @@ def _calculated(contents: list[_Content], first: int) -> int | None:
         if contents[index].continuous:
             pairs = zip(contents[1].tokens, contents[index].tokens, strict=True)
             known = ((number(a), number(b)) for a, b in pairs if b in contents[index].known)
-            close = [math.isclose(a, b, rel_tol=0.02) for a, b in known]
+            close = [math.isclose(a, b, rel_tol=0.02) for a, b in known if b not in PLACEHOLDERS]
             if sum(close) > len(close) / 2:
                 return index
     return None

@@ -57,7 +57,7 @@ class Outcome:
 
 def rewrite(path: PathLike, target: PathLike, energies: Energies) -> Outcome:
     """Copy a file, with any wavenumbers recomputed from the new energies. No line moves."""
-    outcome, width = Outcome(), _width(path)
+    outcome, width = Outcome(), _width(path, energies)
     grids = (tokenize(block, width) for block in blocks(path))
     pieces = ((grid, _wavenumbers(grid, energies, outcome)) for grid in grids)
     if width == 3:
@@ -71,11 +71,23 @@ def rewrite(path: PathLike, target: PathLike, energies: Energies) -> Outcome:
     return outcome
 
 
-def _width(path: PathLike) -> int:
-    rows = split_rows(next(blocks(path), Block(path, 1, b"")))
+def _width(path: PathLike, energies: Energies) -> int:
+    """Count the columns, and make sure from the first lines that a fourth is the wavenumber."""
+    block = next(blocks(path), Block(path, 1, b""))
+    rows = split_rows(block)
     if rows and not 3 <= len(rows[0]) <= 20:
         message = "a trans file starts with a row of upper ID, lower ID and A; this does not"
         raise InputError(path, None, message)
+    if rows and len(rows[0]) > 3:
+        columns = {0: "the upper state", 1: "the lower state", 3: "the wavenumber"}
+        (*states, given), _ = tokenize(block, len(rows[0])).read(columns)
+        (upper, has_upper), (lower, has_lower) = map(energies.find, states)
+        expected = abs(energies.old[upper] - energies.old[lower])
+        # Published wavenumbers may be older than the measured energies beside them.
+        is_far = (abs(abs(given) - expected) > 5 + 0.02 * expected)[has_upper & has_lower]
+        if 2 * is_far.sum() > len(is_far):
+            cause = "its fourth column is not the difference of its states' energies in cm⁻¹"
+            raise InputError(path, None, f"{cause}; give the .states file that it was made with")
     return len(rows[0]) if rows else 3
 
 

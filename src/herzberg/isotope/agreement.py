@@ -4,8 +4,13 @@ Any table of integers and decimals looks like MARVEL energies, and some of its r
 level nearby. Real levels agree with a calculation in ways that other numbers do not.
 """
 
-import numpy as np
+from itertools import product
 
+import numpy as np
+import pandas as pd
+
+from herzberg.chem.species import Species
+from herzberg.isotope import names
 from herzberg.isotope.assignment import MARGIN, Assignment
 from herzberg.isotope.levels import Floats
 from herzberg.isotope.rows import Rows
@@ -26,6 +31,35 @@ def is_enough(fit: Assignment) -> bool:
 def relative_errors(energy: Floats, e_calc: Floats) -> Floats:
     """Return measured − calculated as a fraction of the energy, or of 1 cm⁻¹ near zero."""
     return (energy - e_calc) / np.maximum(np.abs(e_calc), 1.0)
+
+
+def lookalike(fit: Assignment, rows: Rows, species: Species) -> Species | None:
+    """Return an isotopologue that differs from `species` as the placed levels do from the rows.
+
+    If a diatomic's 1/μ changes by a fraction f, its rotational energy changes by f and its
+    vibrational energy by f/2, which an error of a calculation seldom matches. A larger molecule's
+    shifts depend on a geometry and modes that no list gives. They only share a sign and a rough
+    size, as the errors of an unrefined surface do, so there it is a mere suspicion.
+    """
+    zero, changes = np.nanmin(rows.e_calc), names.substitutes(species)
+    rotation = pd.Series(rows.e_calc).groupby(rows.j).transform("min").to_numpy()[fit.rows] - zero
+    energy = rows.e_calc[fit.rows] - zero
+    seen = (fit.energy - rows.e_calc[fit.rows]) / np.maximum((energy + rotation) / 2, 1.0)
+    misfits = {}
+    # The file may be the other isotopologue's, or the list may.
+    for (other, size), sign in product(changes.items(), (1, -1)):
+        change = sign * size
+        if len(species.atoms) == 2:
+            agrees = abs(seen / change - 1) < 0.15
+            # Only the low vibrational levels of the ground state follow so simple a rule.
+            vibrating, turning = agrees[energy > 2 * rotation + 1], agrees[energy == rotation]
+            is_like = (not len(vibrating) or vibrating.mean() > 0.1) and agrees.sum() > 4
+            is_like = is_like and (len(turning) < 5 or turning.mean() > 0.5)
+        else:
+            is_like = (seen / change > 0.25).mean() > 0.8
+        if is_like:
+            misfits[np.median(abs(seen / change - 1)) + 0.05 * (sign < 0)] = other
+    return misfits[min(misfits)] if misfits else None
 
 
 def objection(fit: Assignment, rows: Rows, *, is_hitran: bool) -> str | None:

@@ -17,11 +17,15 @@ from herzberg.isotope.rows import Kind, Rows
 from herzberg.isotope.spelling import plain, spelled, values
 
 Tokens = NDArray[np.object_]
+#: A column of the measured file, the list's label that it gives, and its values in that spelling.
+Twin = tuple[str, str, Tokens]
 
 #: A neighbour is beyond doubt if the next is this many times as far.
 MARGIN = 3.0
 #: A measured level this far (cm⁻¹) from its calculated one is some other level.
 FARTHEST = 200.0
+#: A column of electronic states, symmetries or parities has no more values than this.
+_FEW = 30
 
 
 @dataclass(frozen=True)
@@ -31,7 +35,7 @@ class Assignment:
     Attributes:
         rows, energy, unc: the row of the list that each placed level is, and its measurement.
         total, eligible: how many levels are measured, and how many of those lie within the
-            list's range of J and energy.
+            list's range of J, energy and electronic states.
         distance: the median of |measured − calculated|, in cm⁻¹.
         labels: the labels of the list that the measured file shares.
     """
@@ -71,17 +75,26 @@ def assign(measured: pd.DataFrame, rows: Rows) -> Assignment:
     mine = {name: _plain(column) for name, column in quanta.items()}
     others = {name: _plain(rows.labels[name]) for name in rows.labels}
     # Text needs no sure pairs, and sharpens them for the numbers.
-    labels = _text_twins(theirs, ours, {name: mine.pop(name) for name in texts}, others)
-    clear = _pairs(theirs, ours, labels).query("clear")
-    for column in mine.values():
-        free = {name: other for name, other in others.items() if name not in labels}
-        if (label := _number_twin(column, free, clear)) is not None:
-            theirs[f"_{label}"], ours[f"_{label}"] = column, others[label]
+    found = _text_twins(theirs, ours, {name: mine[name] for name in texts}, others)
+    labels: list[str] = []
+    while True:
+        for name, label, column in found:
+            theirs[f"_{label}"], ours[f"_{label}"] = column, others.pop(label)
             labels.append(label)
-    pairs = _pairs(theirs, ours, labels)
-    pairs = pairs[pairs["clear"] & (pairs["distance"] < FARTHEST)]
+            if column is mine[name]:
+                del mine[name]
+        # Each label that is found makes more pairs sure, and those may show the next.
+        sure = _sure_pairs(theirs, ours, labels)
+        # Levels of a state that the list lacks find a neighbour too, but seldom a close one.
+        close = sure[sure["distance"] <= MARGIN * sure["distance"].median()]
+        found = _twins(mine, others, sure) or _twins(mine, others, close)
+        if not (found := found or _translations(mine, others, sure)):
+            break
+    pairs = sure[sure["distance"] < FARTHEST]
     pairs = pairs[~pairs["ours"].duplicated(keep=False)]
     inside = (theirs["j"] <= top_j) & (theirs["energy"] <= top + 1)
+    for column in (quanta[name] for name in texts if quanta[name].nunique() <= _FEW):
+        inside &= column.isin(column[pairs.index])  # a list may lack a whole electronic state
     placed = measured.loc[pairs.index]
     return Assignment(
         rows=near[pairs["ours"].to_numpy(np.intp)],
@@ -89,7 +102,7 @@ def assign(measured: pd.DataFrame, rows: Rows) -> Assignment:
         unc=placed["unc"].to_numpy(),
         total=len(measured),
         eligible=int(inside.sum()),
-        distance=float(pairs["distance"].median()) if len(pairs) else np.inf,
+        distance=float((placed["energy"] - pairs["at"]).abs().median()) if len(pairs) else np.inf,
         labels=tuple(labels),
     )
 
@@ -111,13 +124,30 @@ def _pairs(theirs: pd.DataFrame, ours: pd.DataFrame, labels: list[str]) -> pd.Da
     pairs = pairs.dropna(subset="ours").set_index("theirs").astype({"ours": int})
     distance = (pairs["energy"] - pairs["at"]).abs()
     second = np.fmin(pairs["energy"] - pairs["below"], pairs["above"] - pairs["energy"])
-    return pairs.assign(distance=distance, clear=~(second <= MARGIN * distance))
+    return pairs.assign(distance=distance, second=second.fillna(np.inf))
+
+
+def _sure_pairs(theirs: pd.DataFrame, ours: pd.DataFrame, labels: list[str]) -> pd.DataFrame:
+    """Return the pairs that are beyond doubt, for a calculation as rough as this one.
+
+    Where levels are dense, some lie near a measurement by chance. So the calculation's bias and
+    scatter are taken from the loneliest levels.
+    """
+    pairs = _pairs(theirs, ours, labels).query(f"{MARGIN} * distance < second")
+    pairs = pairs[pairs["distance"] < FARTHEST]
+    size = pairs["at"].abs() + 100
+    is_lonely = (pairs["second"] / size).rank(pct=True, method="max") > 0.75
+    errors = ((pairs["energy"] - pairs["at"]) / size)[is_lonely]
+    bias = errors.median() if len(errors) else 0.0
+    pairs = _pairs(theirs.assign(energy=theirs["energy"] * (1 - bias)), ours, labels)
+    typical = (errors - bias).abs().quantile(0.8) * pairs["at"].abs()
+    return pairs[pairs["second"] > MARGIN * np.maximum(pairs["distance"], typical)]
 
 
 def _text_twins(
     theirs: pd.DataFrame, ours: pd.DataFrame, columns: dict[str, Tokens], labels: dict[str, Tokens]
-) -> list[str]:
-    """Add each column of text, and the label that says the same, to both frames; name the labels.
+) -> list[Twin]:
+    """Return the labels that say the same as columns of text.
 
     The total, vibrational and rotational symmetries are spelled alike, so energies choose.
     """
@@ -129,24 +159,41 @@ def _text_twins(
             # The wrong label sends levels to far neighbours.
             if misfit < max(before + np.log(MARGIN), 0.0):
                 misfits[mine, name] = misfit - before + (~shared).mean()
+    return _best_first(misfits, columns)
+
+
+def _twins(columns: dict[str, Tokens], labels: dict[str, Tokens], sure: pd.DataFrame) -> list[Twin]:
+    """Return the labels that agree with columns on the pairs beyond doubt."""
+    misfits = {}
+    for (mine, column), (name, label) in product(columns.items(), labels.items()):
+        a, b = column[sure.index], label[sure["ours"]]
+        # A label that is mostly zero agrees with any other such, so the rest must agree too.
+        if (rare := (a != "0") | (b != "0")).any() and (misfit := (a != b)[rare].mean()) < 0.15:
+            misfits[mine, name] = misfit
+    return _best_first(misfits, columns)
+
+
+def _best_first(misfits: dict[tuple[str, str], float], columns: dict[str, Tokens]) -> list[Twin]:
     found: dict[str, str] = {}
     for mine, name in sorted(misfits, key=lambda pair: misfits[pair]):
         if mine not in found and name not in found.values():
             found[mine] = name
-            theirs[f"_{name}"], ours[f"_{name}"] = columns[mine], labels[name]
-    return [found[mine] for mine in columns if mine in found]
+    return [(mine, found[mine], column) for mine, column in columns.items() if mine in found]
 
 
-def _number_twin(column: Tokens, labels: dict[str, Tokens], clear: pd.DataFrame) -> str | None:
-    """Return the label that agrees with a column of numbers on the pairs beyond doubt."""
-    mine, scores = column[clear.index], {}
-    for name, label in labels.items():
-        other = label[clear["ours"]]
-        # A label that is mostly zero agrees with any other such, so the rest must agree too.
-        if (rare := (mine != "0") | (other != "0")).any():
-            scores[name] = (mine == other)[rare].mean()
-    best = max(scores, key=lambda name: scores[name], default=None)
-    return best if best is not None and scores[best] > 0.85 else None
+def _translations(
+    columns: dict[str, Tokens], labels: dict[str, Tokens], sure: pd.DataFrame
+) -> list[Twin]:
+    """Return the labels that columns spell their own way: `X` for `X(2PI)`, or `F1e` for `e`."""
+    found = {}
+    for (mine, column), (name, label) in product(columns.items(), labels.items()):
+        if len(set(column)) <= min(len(sure) / 10, _FEW):
+            counts = pd.crosstab(column[sure.index], label[sure["ours"]])
+            totals = counts.sum()
+            # It must remove nine tenths of the mistakes of guessing the commonest value.
+            if 10 * (totals.sum() - counts.max(axis=1).sum() + 1) < totals.sum() - totals.max():
+                found[name] = mine, name, pd.Series(column).map(counts.idxmax(axis=1)).to_numpy()
+    return list(found.values())
 
 
 def _plain(label: pd.Series) -> Tokens:

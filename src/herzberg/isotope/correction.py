@@ -85,6 +85,7 @@ def correct(
     protected = [*as_paths(inputs), *files.paths, *as_paths(donor)]
     check_output(output, force=force, inputs=protected, folder=bool(files.states))
     given = read_inputs(files, parent=parent)
+    writing.check_names(given.lists)
     dataset = Dataset(given, parent, match, band)
     other = read_levels(donor, measured_only=True) if donor is not None else None
     training = Training(device=device, epochs=epochs, donor=other)

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeAlias
 
@@ -28,11 +28,15 @@ _STRAY = "no .states file of that name is beside it; put the files of a list in 
 
 @dataclass(frozen=True)
 class Files:
-    """Input files by format. Each `.states` file comes with its folder in an output."""
+    """Input files by format. Each `.states` file comes with its folder in an output.
+
+    `others` lie in an input folder, and may hold measured levels.
+    """
 
     states: list[tuple[Path, Path]]
     tables: list[Path | pd.DataFrame]
     measured: list[Path]
+    others: list[Path]
 
     @property
     def paths(self) -> list[Path]:
@@ -41,7 +45,9 @@ class Files:
     def claims(self, path: Path) -> bool:
         """Tell whether a file lies beside a `.states` file of its name."""
         beside = (states for states, _ in self.states if states.parent.samefile(path.parent))
-        return any(path.name.startswith(states.name.rpartition(".states")[0]) for states in beside)
+        stems = (states.name.rpartition(".states")[0] for states in beside)
+        ends = ("__", ".def", ".pf", ".trans")
+        return any(path.name.startswith(stem + end) for stem in stems for end in ends)
 
 
 def as_paths(inputs: Paths | None) -> list[Path]:
@@ -58,7 +64,7 @@ def _listed(inputs: Paths | None) -> list[PathLike | pd.DataFrame]:
 def sort_files(inputs: Paths) -> Files:
     """Tell the formats apart. In a folder, a file that is none of them is passed over."""
     inputs = _listed(inputs)
-    files = Files([], [item for item in inputs if isinstance(item, pd.DataFrame)], [])
+    files = Files([], [item for item in inputs if isinstance(item, pd.DataFrame)], [], [])
     for path in dict.fromkeys(as_paths(inputs)):
         if not path.exists():
             raise InputError(path, None, "there is no such file or folder; check the name")
@@ -70,6 +76,8 @@ def sort_files(inputs: Paths) -> Files:
         elif not _COMPANION.fullmatch(path.name):  # those are found beside their `.states`
             is_table = _is_sheet(path) or _names_isotopologues(path)
             (files.tables if is_table else files.measured).append(path)
+    if files.states and not any(map(_is_table, files.tables)):
+        files = replace(files, tables=[], measured=files.measured + as_paths(files.tables))
     if files.states and files.tables:
         first = next(iter(as_paths(files.tables)), None)
         raise InputError(first, None, "give line lists or level tables, not both")
@@ -84,11 +92,14 @@ def sort_files(inputs: Paths) -> Files:
 
 
 def _add_folder(folder: Path, files: Files) -> None:
-    found = [
+    visible = [
         path
         for path in sorted(folder.rglob("*"))
-        if path.is_file() and not any(part[0] == "." for part in path.relative_to(folder).parts)
+        if not any(part[0] == "." for part in path.relative_to(folder).parts)
     ]
+    for link in (path for path in visible if path.is_symlink() and path.is_dir()):
+        log.warning("left out %s, a link to a folder; to use it, name it as an input", link)
+    found = [path for path in visible if path.is_file()]
     for path in found:
         _refuse_other_packing(path, found)
     states = [path for path in found if line_lists.is_states(path)]
@@ -98,13 +109,22 @@ def _add_folder(folder: Path, files: Files) -> None:
             log.warning("left out %s: %s", path, _STRAY)
     if not states:
         files.tables.extend(path for path in found if _is_sheet(path))
-    files.measured.extend(p for p in found if not _is_sheet(p) and measurements.is_measured(p))
+    files.others.extend(p for p in found if not _is_sheet(p) or (states and not _is_table(p)))
 
 
 def _is_sheet(path: Path) -> bool:
     """Tell a level table by its ending, unless it is MARVEL's energies saved with commas."""
     is_marvel = "marvel" in path.name.lower() and path.suffix.lower() != ".xlsx"
     return path.suffix.lower() in _TABLES and (not is_marvel or _names_isotopologues(path))
+
+
+def _is_table(sheet: Path | pd.DataFrame) -> bool:
+    """Tell a level table from the MARVEL energies that a sheet beside a line list may hold."""
+    return (
+        not isinstance(sheet, Path)
+        or sheet.suffix.lower() == ".xlsx"
+        or _names_isotopologues(sheet)
+    )
 
 
 def _refuse_other_packing(path: Path, others: Sequence[Path]) -> None:

@@ -37,6 +37,9 @@ class Inputs:
 def read_inputs(files: Files, *, parent: str | None = None) -> Inputs:
     """Read calculated levels, and join any MARVEL or HITRAN files to them."""
     measured = [part for path in files.measured for part in measurements.load(path)]
+    given = {path.resolve() for path in files.measured}
+    for path in (path for path in files.others if path.resolve() not in given):
+        measured += measurements.load_found(path)
     lists, tables = line_lists.gather(files.states), list(map(level_table.load, files.tables))
     if lists:
         _check_one_molecule([item.species for item in lists if item.species], lists[0].states[0])
@@ -76,10 +79,17 @@ def _check_one_molecule(species: list[Species], path: PathLike) -> None:
             raise InputError(path, None, f"{cause}; give one molecule at a time")
 
 
+def _named_like(labels: pd.DataFrame, first: pd.DataFrame) -> pd.DataFrame:
+    """Head a table's labels as the first table does, where they differ only in case or markup."""
+    spellings = {name_key(name): name for name in first if name not in labels}
+    others = [name for name in labels if name not in first]
+    return labels.rename(columns={name: spellings.pop(name_key(name), name) for name in others})
+
+
 def _split_tables(tables: list[LevelTable], hint: str | None) -> tuple[list[Species], list[Shelf]]:
     numbers = pd.concat([table.numbers for table in tables], ignore_index=True)
-    labels = pd.concat([table.labels for table in tables], ignore_index=True, join="inner")
-    labels = labels.astype("category")
+    parts = [_named_like(table.labels, tables[0].labels) for table in tables]
+    labels = pd.concat(parts, ignore_index=True, join="inner").astype("category")
     codes, written = pd.factorize(np.concatenate([table.isotopologue for table in tables]))
     try:
         is_top = "ka" in map(name_key, labels)

@@ -13,10 +13,11 @@ import numpy as np
 from herzberg.chem.species import Species
 from herzberg.formats import exomol_def, exomol_json, states
 from herzberg.formats.exomol_json import Document
-from herzberg.formats.states_layout import Column
+from herzberg.formats.states_layout import PLACEHOLDERS, Column
 from herzberg.formats.streams import Unpacked, blocks, is_packed
 from herzberg.isotope import names
-from herzberg.isotope.rows import Kind, Rows, kinds, make_rows
+from herzberg.isotope.levels import Floats
+from herzberg.isotope.rows import Kind, Rows, kinds, last_digit, make_rows
 from herzberg.isotope.spelling import is_parity, prefix
 from herzberg.runtime.errors import InputError, PathLike
 
@@ -89,12 +90,18 @@ def read(line_list: LineList) -> Rows:
     skip = [column.name for column in columns if column.name not in wanted]
     frame = states.load(line_list.source, columns, skip=skip)
     energy = frame["energy"].to_numpy()
-    e_calc = frame["e_calc"].to_numpy() if "e_calc" in frame else np.float64("nan")
+    e_calc: Floats | float = np.nan
+    if "e_calc" in frame:
+        e_calc = frame["e_calc"].mask(frame["e_calc"].isin(PLACEHOLDERS) & (energy > 1)).to_numpy()
     if "source" in frame:
         description = next(column.field.desc for column in columns if column.name == "source")
         kind = kinds(frame["source"], own_shifts=OWN_SHIFTS in description)
+        if len(unknown := frame["source"][kind == Kind.KEPT]):
+            message = "%s: left alone %d rows of an unknown source, such as %r"
+            log.warning(message, line_list.states[0], len(unknown), unknown.iloc[0])
     else:
-        kind = np.where(abs(energy - e_calc) > 1e-5, Kind.MARVEL, Kind.CALCULATED).astype(np.int8)
+        differs = abs(energy - e_calc) > max(last_digit(energy), last_digit(e_calc), 1e-5)
+        kind = np.where(differs, Kind.MARVEL, Kind.CALCULATED).astype(np.int8)
         if count := np.count_nonzero(kind):
             message = (
                 "%s has no source labels; took the %d rows whose two energies differ as measured"

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from herzberg.isotope.keys import Scheme, rank_keys, repeated
 from herzberg.isotope.label_choice import plausible
 from herzberg.isotope.levels import Floats, Keys, Mask
-from herzberg.isotope.rows import Rows
+from herzberg.isotope.rows import Rows, last_digit
 
 Ranks = NDArray[np.int8]
 
@@ -113,8 +113,11 @@ def copied(shift: Floats, parent_shift: Floats) -> Mask:
     difference = np.abs(shift - parent_shift)
     telling = np.abs(parent_shift) > 10 * rounding
     same = np.count_nonzero(telling & (difference <= rounding))
-    nearly = np.count_nonzero(telling & (difference > rounding) & (difference < 2e-3))
-    if same < 5 or same < 2 * nearly:
+    # With few decimals, two thirds of the real ones can agree, and the rest by one digit.
+    digit = last_digit(shift)
+    is_near = (difference > rounding) & (difference < max(2e-3, 1.5 * digit))
+    nearly = np.count_nonzero(telling & is_near)
+    if same < 5 or same < (2 if digit < rounding else 9) * nearly:
         return np.zeros(len(shift), bool)
     # Where nearly all are copies, so are those whose parent level has since left its list.
     if same > 0.9 * np.count_nonzero(telling):

@@ -13,7 +13,7 @@ import pandas as pd
 from herzberg.chem.species import Species
 from herzberg.formats import hitran, marvel
 from herzberg.isotope import names
-from herzberg.isotope.agreement import is_enough, objection, relative_errors
+from herzberg.isotope.agreement import is_enough, lookalike, objection, relative_errors
 from herzberg.isotope.assignment import MARGIN, Assignment, assign
 from herzberg.isotope.rows import Kind, Rows, Shelf
 from herzberg.runtime.errors import InputError
@@ -24,6 +24,9 @@ T = TypeVar("T")
 
 #: No two isotopologues have energies that differ by a smaller fraction than this.
 _LEAST_SHIFT = 1e-5
+#: An unrefined surface can be off by this fraction, and then only names tell isotopologues apart.
+_ROUGH = 1e-3
+_RENAME = "correct the file's or the list's name, or give the levels in a level table"
 
 
 @dataclass(frozen=True)
@@ -40,32 +43,38 @@ def is_hitran(path: Path) -> bool:
     return path.name.lower().removesuffix(".bz2").endswith((".par", ".data"))
 
 
-def is_measured(path: Path) -> bool:
-    """Tell whether a file that merely lies in an input folder holds measured levels."""
-    if is_hitran(path):
-        return True
-    if path.suffix.lower() not in (".txt", ".dat", ".marvel", ".energies", ".csv", ".tsv"):
-        return False
-    is_named = re.search("marvel|energ", path.name, re.I) is not None
-    try:
-        levels = marvel.load(path)
-    except InputError as error:
-        if is_named and "transitions" not in error.message:
-            raise
-        log.info("passed over %s", error)
-        return False
-    # A single function of a count, such as Q(T), is far likelier than levels with J alone.
-    if is_named or (len(levels) >= 10 and ("q2" in levels or levels["unc"].notna().any())):
-        return True
-    log.warning("passed over %s; if it holds measured levels, name it as an input", path)
-    return False
-
-
 def load(path: Path) -> list[Measured]:
     """Read a HITRAN or a MARVEL file."""
     if is_hitran(path):
         return [Measured(path, species, levels) for species, levels in hitran.load(path).items()]
-    levels = marvel.load(path)
+    return _checked(path, marvel.load(path))
+
+
+def load_found(path: Path) -> list[Measured]:
+    """Read a file that merely lies in an input folder, unless it holds no measured levels."""
+    if is_hitran(path):
+        return load(path)
+    is_named = re.search("marvel|energ", path.name, re.I) is not None
+    is_sheet = path.suffix.lower() in (".csv", ".tsv")
+    if is_sheet and not (is_named or names.of_list(path.stem)):
+        return []
+    if not is_sheet and path.suffix.lower() not in (".txt", ".dat", ".marvel", ".energies"):
+        return []
+    try:
+        levels = marvel.load(path)
+    except InputError as error:
+        if error.line or (is_named and "transitions" not in error.message):
+            raise
+        log.info("passed over %s", error)
+        return []
+    # A single function of a count, such as Q(T), is far likelier than levels with J alone.
+    if is_named or (len(levels) >= 10 and ("q2" in levels or levels["unc"].notna().any())):
+        return _checked(path, levels)
+    log.warning("passed over %s; if it holds measured levels, name it as an input", path)
+    return []
+
+
+def _checked(path: Path, levels: pd.DataFrame) -> list[Measured]:
     unc = levels["unc"]
     # One negative value may stand for "unknown"; several are residuals.
     if (unc.abs() > 0.1 * levels["energy"].abs()).mean() > 0.5 or unc[unc < 0].nunique() > 1:
@@ -103,41 +112,53 @@ def join(measured: list[Measured], species: list[Species], shelves: list[Shelf])
             )
     for part, index, fit, fault in placed:
         name = species[index].slug
-        if (rival := _rival(part, index, fit, shelves)) is not None:
+        is_doubtful = _may_be_shifted(index, fit, shelves)
+        if is_doubtful and (rival := _rival(part, index, fit, shelves)) is not None:
             cause = f"its levels of {name} fit {species[rival].slug} far better"
-            remedy = "correct the file's or the list's name, or give the levels in a level table"
-            raise InputError(part.path, None, f"{cause}; {remedy}")
+            raise InputError(part.path, None, f"{cause}; {_RENAME}")
         if fault:
             raise InputError(part.path, None, f"this does not fit {name}: {fault}")
+        if is_doubtful:
+            _check_identity(part, fit, shelves[index].get(), species[index], measured)
         message = "%s: placed %d of %d levels in %s by %s and energy"
         labels = ", ".join(("J", *fit.labels))
         log.info(message, part.path.name, len(fit.rows), fit.total, name, labels)
-    used = {part.path for part, *_ in placed}
-    if unused := [part.path for part in measured if part.path not in used]:
-        message = f"it has no level of {', '.join(one.slug for one in species)}; leave it out"
-        raise InputError(unused[0], None, message)
+    used, slugs = {part.path for part, *_ in placed}, ", ".join(one.slug for one in species)
+    for part in (part for part in measured if part.path not in used):
+        if part.species or not used:
+            cause = "it has no level of" if part.species else "its name is not that of"
+            raise InputError(part.path, None, f"{cause} {slugs}; leave it out, or add its list")
+        log.warning("left out %s: no list is of the isotopologue in its name", part.path)
     return shelves
 
 
-def _rival(part: Measured, index: int, fit: Assignment, shelves: list[Shelf]) -> int | None:
-    """Return another list that fits far better, unless the calculation's error explains that.
+def _may_be_shifted(index: int, fit: Assignment, shelves: list[Shelf]) -> bool:
+    """Tell whether a fit's error may be an isotope shift.
 
-    An error as large as an isotope shift can mimic one, but then other isotopologues have it too.
+    The calculation's error can mimic one, but then the other measurements have it too.
     """
-    bias = np.inf
-    if is_enough(fit):
-        errors = relative_errors(fit.energy, shelves[index].get().e_calc[fit.rows])
-        if np.median(abs(errors)) < _LEAST_SHIFT:
-            return None
-        bias = float(np.median(errors))
+    if not is_enough(fit):
+        return True
+    errors = relative_errors(fit.energy, shelves[index].get().e_calc[fit.rows])
+    if np.median(abs(errors)) < _LEAST_SHIFT:
+        return False
+    for other, shelf in enumerate(shelves):
+        rows = shelf.get()
+        known = rows.take(
+            rows.measured & rows.known & ((rows.kind == Kind.MEASURED) | (other != index))
+        )
+        if len(known) > 4:
+            theirs = np.median(relative_errors(known.energy, known.e_calc))
+            if abs(theirs - np.median(errors)) < abs(np.median(errors)) / 2:
+                return False
+    return True
+
+
+def _rival(part: Measured, index: int, fit: Assignment, shelves: list[Shelf]) -> int | None:
+    """Return another list that fits far better."""
     distances = {}
     for other in set(range(len(shelves))) - {index}:
         rows = shelves[other].get()
-        known = rows.take(rows.measured & rows.known)
-        if len(known) > 4:
-            theirs = np.median(relative_errors(known.energy, known.e_calc))
-            if abs(theirs - bias) < abs(bias) / 2:
-                return None
         trial = assign(part.levels, rows)
         fault = objection(trial, rows, is_hitran=part.species is not None)
         if MARGIN * trial.distance < fit.distance and not fault:
@@ -145,15 +166,33 @@ def _rival(part: Measured, index: int, fit: Assignment, shelves: list[Shelf]) ->
     return min(distances, key=lambda other: distances[other], default=None)
 
 
+def _check_identity(
+    part: Measured, fit: Assignment, rows: Rows, own: Species, measured: list[Measured]
+) -> None:
+    """Refuse levels that are those of an isotopologue that no list is named for."""
+    if (other := lookalike(fit, rows, own)) is None:
+        return
+    remedy = _RENAME
+    error = np.median(abs(relative_errors(fit.energy, rows.e_calc[fit.rows])))
+    if part.species and (best := best_species(measured, rows)) and best != part.species:
+        other = best
+    elif len(own.atoms) > 2 and error < _ROUGH:
+        if part.species or names.of_measurements(part.path.stem, own):
+            return
+        remedy = f"if both are of {own.slug}, name this file like {own.slug}_marvel.txt"
+    cause = f"its levels and the list's differ as those of {own.slug} and {other.slug} would"
+    raise InputError(part.path, None, f"{cause}; {remedy}")
+
+
 def _candidates(part: Measured, species: list[Species]) -> list[int]:
     if part.species:
-        return [i for i, one in enumerate(species) if names.sites(one) == names.sites(part.species)]
-    for word in re.split(r"[_. ]+", part.path.stem):
-        # A bare formula in a name, as in AlO_energies, may well mean the molecule.
-        if re.search(r"\d\d|[DT]|^\d", word):
-            with suppress(InputError):
-                return [names.find(word, species)]
-    return list(range(len(species)))
+        wanted = names.sites(part.species), part.species.charge
+        return [i for i, one in enumerate(species) if (names.sites(one), one.charge) == wanted]
+    if (stated := names.of_measurements(part.path.stem, species[0])) is None:
+        return list(range(len(species)))
+    with suppress(InputError):
+        return [names.find(stated.slug, species)]
+    return []
 
 
 def _clear_best(fits: dict[T, Assignment]) -> T | None:

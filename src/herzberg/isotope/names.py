@@ -3,16 +3,18 @@
 import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
-from herzberg.chem.isotopes import usual_mass_number
+from herzberg.chem.isotopes import abundance, mass_numbers, usual_mass_number
 from herzberg.chem.species import Atom, Species, parse_species
 from herzberg.formats.hitran_molecules import MOLECULES, Molecule
 from herzberg.isotope.levels import Floats
 from herzberg.runtime.errors import InputError
 
-_SLUG = re.compile(r"(\d+[A-Z][a-z]?\d*)(-\d+[A-Z][a-z]?\d*)*(_p\b)?")
+_RUN = r"\d+(?:[A-Z][a-z]?\d*)+"
+_SLUG = re.compile(rf"(?:^|[_. ]|[A-Za-z]{{3}}-)({_RUN}(?:-{_RUN})*(?:_p+|_m+|\+)?)(?![A-Za-z0-9])")
 
 
 def sites(species: Species) -> tuple[Atom, ...]:
@@ -43,23 +45,39 @@ def is_usual(species: Species) -> bool:
 
 
 def of_list(stem: str) -> Species | None:
-    """Return the isotopologue that a name such as `cis-31P2-1H2__OY-Cis` starts with, if any."""
-    start = re.sub(r"^(cis|trans)-", "", stem.partition("__")[0])
-    slug = _SLUG.match(start)
-    for name in (slug[0] if slug else "", start):
+    """Return the isotopologue in a name such as `cis-31P2-1H2__OY-Cis` or `duo_13C16O`, if any."""
+    for name in (*_SLUG.findall(stem), re.sub(r"^(cis|trans)-", "", stem.partition("__")[0])):
         with suppress(InputError):
             if len((species := parse_species(name)).atoms) > 1:
                 return species
     return None
 
 
+def of_measurements(stem: str, example: Species) -> Species | None:
+    """Return the isotopologue of the molecule of `example` that a file's name states, if any."""
+    for word in (*_SLUG.findall(stem), *re.split(r"[_. ]+", stem), *re.split(r"[-_. ]+", stem)):
+        # A bare formula, as in AlO_energies, may well mean the molecule.
+        if re.search(r"\d\d|[DT](?![a-z])|^\d", word):
+            with suppress(InputError):
+                if formula(species := _meant(word, example))[0] == formula(example)[0]:
+                    return replace(species, charge=example.charge)
+    return None
+
+
+def substitutes(species: Species) -> dict[Species, float]:
+    """Return what one natural isotope can make of a species, and the relative change of Σ 1/M."""
+    atoms, found = species.atoms, {}
+    for index, old in enumerate(atoms):
+        for new in (Atom(old.number, mass) for mass in mass_numbers(old.number)):
+            if new != old and abundance(new.number, new.mass_number) > 0:
+                other = replace(species, atoms=(*atoms[:index], new, *atoms[index + 1 :]))
+                found[other] = (1 / new.mass - 1 / old.mass) / sum(1 / a.mass for a in atoms)
+    return found
+
+
 def find(name: str, known: Sequence[Species]) -> int:
     """Return the index of the isotopologue that a name means."""
-    if name.strip().isdecimal():
-        molecules = [m for m in _with_codes([name.strip()]) if _is_molecule(m, known[0])]
-        wanted = molecules[0].species(name.strip()) if molecules else Species(())
-    else:
-        wanted = parse_species(name)
+    wanted = _meant(name, known[0])
     found = [i for i, species in enumerate(known) if sites(species) == sites(wanted)]
     found = found or [i for i, s in enumerate(known) if sorted(s.atoms) == sorted(wanted.atoms)]
     if len(found) != 1:
@@ -91,6 +109,13 @@ def parse_all(names: Collection[str], *, asymmetric_top: bool, hint: str | None)
         cause = f"the codes {', '.join(codes[:12])} do not name exactly one molecule of HITRAN"
         raise InputError(None, None, f"{cause}; write the isotopologues like 16O-12C-18O")
     return [spelled.get(name) or molecules[0].species(name) for name in names]
+
+
+def _meant(name: str, example: Species) -> Species:
+    if not name.strip().isdecimal():
+        return parse_species(name)
+    molecules = [m for m in _with_codes([name.strip()]) if _is_molecule(m, example)]
+    return molecules[0].species(name.strip()) if molecules else Species(())
 
 
 def _with_codes(codes: Collection[str]) -> list[Molecule]:

@@ -87,6 +87,10 @@ class Dataset:
         parts = [self._match(0)]
         parts += [self._match(index, parts[0]) for index in range(1, len(species))]
         self.training = _joined(parts)
+        if not len(self.training) and any(shelf.get().known.any() for shelf in self._shelves):
+            cause = f"no measured level is told from the others by {chosen[0]}"
+            remedy = "give every isotopologue the same quantum labels, such as v"
+            raise InputError(None, None, f"{cause}; {remedy}")
 
     def rows(self, index: int) -> Rows:
         """Return all the rows of one isotopologue."""

@@ -117,3 +117,9 @@ def kinds(source: pd.Series, *, own_shifts: bool) -> NDArray[np.int8]:
     }
     table = [known.get(label.lower(), Kind.KEPT) for label in source.cat.categories]
     return np.array(table, np.int8)[source.cat.codes.to_numpy()]
+
+
+def last_digit(energies: Floats | float) -> float:
+    """Return the last decimal place, from 1 down to 10⁻⁶, that some energies were written with."""
+    sample = np.nan_to_num(np.atleast_1d(energies)[:1000])
+    return next((10.0**-n for n in range(6) if (abs(sample.round(n) - sample) < 1e-8).all()), 1e-6)

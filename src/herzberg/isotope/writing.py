@@ -1,7 +1,9 @@
 """All the files of a corrected line list."""
 
 import shutil
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +14,7 @@ from herzberg.formats.states_edits import SOURCES, Edits
 from herzberg.formats.states_layout import Column
 from herzberg.isotope import transitions
 from herzberg.isotope.line_lists import OWN_SHIFTS, LineList
+from herzberg.runtime.errors import InputError
 
 _MEANINGS = {
     "Ma": "Ma=MARVEL",
@@ -22,6 +25,14 @@ _MEANINGS = {
 }
 # Other programs' caches share the stem too, and would bring the old energies with them.
 _COMPANIONS = (".pf", ".cp", ".cf")
+
+
+def check_names(lists: Sequence[LineList]) -> None:
+    """Refuse lists from different folders that would be written over each other."""
+    for one, other in combinations(lists, 2):
+        if (one.folder, one.stem.casefold()) == (other.folder, other.stem.casefold()):
+            cause = f"it would take the place of {other.states[0]} in the output"
+            raise InputError(one.states[0], None, f"{cause}; give a folder that holds both instead")
 
 
 def write_list(item: LineList, edits: Edits, output: Path) -> list[transitions.Flip]:
