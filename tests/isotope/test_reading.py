@@ -251,6 +251,10 @@ def test_a_dataframe_is_a_level_table(examples, table, tmp_path):
         ("duo-25MgH.v2", "25Mg-1H"),
         ("12C-16O_2-HITS", "12C-16O"),
         ("H-12C-15N", "1H-12C-15N"),
+        ("CO2_636", "13C-16O2"),
+        ("CO_2", None),
+        ("MgH_25", None),
+        ("TiO46", None),
         ("2H2O", "2H2-16O"),
         ("16O-1H_m__x", "16O-1H_m"),
         ("12C-1H_p_duo", "12C-1H_p"),
@@ -258,11 +262,12 @@ def test_a_dataframe_is_a_level_table(examples, table, tmp_path):
     ],
 )
 def test_the_isotopologue_in_the_name_of_a_list(stem, slug):
-    assert names.of_list(stem).slug == slug
+    assert getattr(names.of_list(stem), "slug", None) == slug
 
 
-def test_a_bare_formula_in_the_name_of_a_marvel_file_means_the_molecule():
+def test_a_bare_formula_or_a_date_names_no_isotopologue_of_a_marvel_file():
     assert names.of_measurements("TiO_energies", parse_species("46Ti-16O")) is None
+    assert names.of_measurements("marvel_2026-01-28", parse_species("CO")) is None
     assert names.of_measurements("TiD_energies", parse_species("TiH")).slug == "48Ti-2H"
 
 
@@ -271,3 +276,9 @@ def test_two_tables_may_head_a_label_in_different_case(table):
     np.testing.assert_array_equal(levels.e_parent, read_levels(table).e_parent)
     with pytest.raises(InputError, match="no measured level is told from the others by J;"):
         read_levels([table[:414], table[414:].rename(columns={"v": "nu"})])
+
+
+def test_lists_named_by_afgl_code_take_their_molecule_from_the_parent(examples, tmp_path):
+    for slug, code in (("12C-16O", "26"), ("13C-16O", "duo_36")):
+        shutil.copy(examples / f"linelists/{slug}__Synthetic.states", tmp_path / f"{code}.states")
+    assert read_levels(tmp_path, parent="CO").family.names == ("12C-16O", "13C-16O")

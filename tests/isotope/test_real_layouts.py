@@ -69,13 +69,14 @@ def ammonia(scale):
 @pytest.mark.parametrize(
     "declared", [None, "+/- Gamma N nucspin Grve v1 v2 v3 Ka Kc", "v1 v2 v3 Ka Kc G"]
 )
-def test_labels_are_found_in_a_list_whose_def_file_is_missing_or_wrong(tmp_path, declared):
+def test_labels_are_found_in_a_list_whose_def_file_is_missing_or_wrong(tmp_path, declared, caplog):
     write(
         tmp_path, "1H2-16O__A", water(1), "ka kc v1 v2 v3", declared="Ka Kc v1 v2 v3", measured=True
     )
     write(tmp_path, "1H2-18O__B", water(0.997), "sym ka kc v3 v2 v1", declared=declared)
     levels = read_levels(tmp_path)
     assert levels.family.band_labels == ("v1", "v2", "v3")
+    assert "unless B has the potential of A" in caplog.text
     minor = levels.take(levels.minor)
     assert len(minor) == len(water(1))
     np.testing.assert_allclose(minor.e_calc, 0.997 * minor.e_parent, atol=2e-6)
@@ -200,9 +201,9 @@ def test_marvel_may_spell_labels_its_own_way(tmp_path):
     frame = doublet(1)
     frame["e"] += 0.1 * (frame["ef"] == "f") * frame["j"]
     error = 0.2 * (frame["v"] == 3)  # more than the splitting at low J
-    write(tmp_path, "14N-16O__A", frame.assign(e=frame["e"] - error), "ef state v Omega")
-    frame = frame.assign(state=frame["state"].str[0], p=1 * (frame["ef"] == "f"))
-    measure(tmp_path / "marvel.txt", frame, "state v j p")
+    write(tmp_path, "14N-16O__A", frame.assign(e=frame["e"] - error, F="NaN"), "ef state v Omega F")
+    frame = frame.assign(state=frame["state"].str[0], p=1 * (frame["ef"] == "f"), F="NaN")
+    measure(tmp_path / "marvel.txt", frame, "state v j p F")
     levels = read_levels(tmp_path)
     expected = 0.2 * (levels.labels["label3"] == 3)
     np.testing.assert_allclose(levels.e_obs - levels.e_calc, expected, atol=2e-6)

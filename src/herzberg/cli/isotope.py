@@ -27,7 +27,6 @@ from herzberg.cli.options import (
 from herzberg.isotope.correction import UNITS, WAVENUMBER
 from herzberg.runtime.errors import InputError
 from herzberg.runtime.outputs import check_output
-from herzberg.runtime.parallel import workers
 
 app = typer.Typer(
     help="Correct the energy levels of minor isotopologues.",
@@ -92,19 +91,16 @@ def correct(
         if report.resolve() == output.resolve():
             raise InputError(report, None, "the report would replace the output; rename one")
         check_output(report, force=force, inputs=inputs)
-    with workers(jobs=jobs, scheduler=scheduler):
-        result = isotope.correct(inputs, output, wavenumber=wavenumber, force=force, **settings)
-        show(result.summary, format)
-        _explain(result.misassigned, format, wavenumber)
-        if report is not None:
-            from herzberg.report.correction import correction_page
+    result = isotope.correct(inputs, output, wavenumber=wavenumber, force=force, **settings)
+    show(result.summary, format)
+    _explain(result.misassigned, format, wavenumber)
+    if report is not None:
+        from herzberg.report.correction import correction_page
 
-            again = partial(
-                isotope.cross_validate, result.training, splits=1, donor=donor, **learning
-            )
-            page = correction_page(result, again, wavenumber=wavenumber)
-            page.provenance("isotope", inputs, settings)
-            page.write(report, force=force, inputs=inputs)
+        again = partial(isotope.cross_validate, result.training, splits=1, donor=donor, **learning)
+        page = correction_page(result, again, wavenumber=wavenumber)
+        page.provenance("isotope", inputs, settings)
+        page.write(report, force=force, inputs=inputs)
 
 
 @app.command(epilog="Example: herzberg isotope evaluate examples/linelists --split high-j")
@@ -149,19 +145,18 @@ def evaluate(
         "epochs": epochs,
         "donor": donor,
     }
-    with workers(jobs=jobs, scheduler=scheduler):
-        levels = isotope.read_levels(inputs, measured_only=True, **reading)
-        run_evaluation(
-            partial(isotope.cross_validate, levels, **learning),
-            job="isotope",
-            inputs=inputs,
-            settings=learning | reading,
-            units=UNITS,
-            share=train_fraction,
-            format=format,
-            report=report,
-            force=force,
-        )
+    levels = isotope.read_levels(inputs, measured_only=True, **reading)
+    run_evaluation(
+        partial(isotope.cross_validate, levels, **learning),
+        job="isotope",
+        inputs=inputs,
+        settings=learning | reading,
+        units=UNITS,
+        share=train_fraction,
+        format=format,
+        report=report,
+        force=force,
+    )
 
 
 def _explain(misassigned: pd.DataFrame, format: FormatName, wavenumber: float) -> None:

@@ -18,6 +18,8 @@ def load(path: PathLike) -> pd.DataFrame:
     The format does not say which number is which. Titles, headers and notes are skipped.
     """
     text = read_text(path, limit=MAX_BYTES)
+    if re.match(r"[ \d]\d\w[ \d]{5}\.\d{6}.{145}$", text, re.M):
+        raise InputError(path, 1, "these are HITRAN lines; end the file's name in .par")
     # A comma is a decimal mark if blanks or semicolons part the columns, and else the separator.
     parted = re.search(r"\d[\t ;]+[-+]?\d+,\d\d", text)
     text = text.replace(",", "." if parted else " ").replace(";", " ")

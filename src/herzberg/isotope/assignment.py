@@ -61,6 +61,7 @@ def assign(measured: pd.DataFrame, rows: Rows) -> Assignment:
     """Place the levels of `marvel.load` or `hitran.load` among calculated rows."""
     measured = measured[np.isfinite(measured["energy"])].reset_index(drop=True)
     quanta = {name: pd.Series(spelled(measured[name])) for name in measured if name[0] == "q"}
+    quanta = {name: column for name, column in quanta.items() if column.notna().any()}
     near = np.flatnonzero(rows.e_calc <= measured["energy"].max() + FARTHEST)
     top_j, top = (np.fmax.reduce(column) for column in (rows.j, rows.e_calc))
     rows = rows.take(near)
@@ -168,7 +169,8 @@ def _twins(columns: dict[str, Tokens], labels: dict[str, Tokens], sure: pd.DataF
     for (mine, column), (name, label) in product(columns.items(), labels.items()):
         a, b = column[sure.index], label[sure["ours"]]
         # A label that is mostly zero agrees with any other such, so the rest must agree too.
-        if (rare := (a != "0") | (b != "0")).any() and (misfit := (a != b)[rare].mean()) < 0.15:
+        rare = ((a != "0") | (b != "0")) & (pd.notna(a) | pd.notna(b))
+        if rare.any() and (misfit := (a != b)[rare].mean()) < 0.15:
             misfits[mine, name] = misfit
     return _best_first(misfits, columns)
 

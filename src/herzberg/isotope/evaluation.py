@@ -18,6 +18,7 @@ from herzberg.isotope.splits import has_parent, hold_out
 from herzberg.learn.metrics import summarize
 from herzberg.learn.splits import check_fraction, group_sample
 from herzberg.runtime.errors import InputError
+from herzberg.runtime.keywords import keywords
 from herzberg.runtime.parallel import parallel_map
 
 
@@ -73,6 +74,7 @@ def cross_validate(
     return table.iloc[order][columns].reset_index(drop=True)
 
 
+@keywords(cross_validate)
 def evaluate(inputs: Levels | Paths, **options: Any) -> pd.DataFrame:
     """MAE, RMSE (cm⁻¹) and coverage of a model beside IE's. Takes `cross_validate`'s options."""
     return summarize(cross_validate(inputs, **options))

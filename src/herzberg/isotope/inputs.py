@@ -45,7 +45,7 @@ def read_inputs(files: Files, *, parent: str | None = None) -> Inputs:
         _check_one_molecule([item.species for item in lists if item.species], lists[0].states[0])
         shelves = [Shelf(without_twins(line_lists.read(item))) for item in lists]
         species = [
-            item.species or _identify(item, shelf, measured, parent if len(lists) == 1 else None)
+            item.species or _identify(item, shelf, measured, parent, is_alone=len(lists) == 1)
             for item, shelf in zip(lists, shelves, strict=True)
         ]
         lists = [replace(item, species=one) for item, one in zip(lists, species, strict=True)]
@@ -60,11 +60,18 @@ def read_inputs(files: Files, *, parent: str | None = None) -> Inputs:
 
 
 def _identify(
-    item: LineList, shelf: Shelf, measured: list[measurements.Measured], name: str | None
+    item: LineList,
+    shelf: Shelf,
+    measured: list[measurements.Measured],
+    name: str | None,
+    *,
+    is_alone: bool,
 ) -> Species:
     """Name a list whose file does not: as the user does, or as the measurements that fit it."""
     if name and not name.isdecimal():
-        return parse_species(name)
+        parent = parse_species(name)
+        if species := parent if is_alone else names.of_measurements(item.stem, parent):
+            return species
     if species := measurements.best_species(measured, shelf.get()):
         log.info("%s fits the measured levels of %s", item.states[0], species.slug)
         return species

@@ -13,6 +13,8 @@ from herzberg.formats.hitran_molecules import MOLECULES, Molecule
 from herzberg.isotope.levels import Floats
 from herzberg.runtime.errors import InputError
 
+#: A name such as `MgH25` has a mass number where a count would be.
+_MOST_ATOMS = 12
 _RUN = r"\d+(?:[A-Z][a-z]?\d*)+"
 _SLUG = re.compile(rf"(?:^|[_. ]|[A-Za-z]{{3}}-)({_RUN}(?:-{_RUN})*(?:_p+|_m+|\+)?)(?![A-Za-z0-9])")
 
@@ -45,16 +47,22 @@ def is_usual(species: Species) -> bool:
 
 
 def of_list(stem: str) -> Species | None:
-    """Return the isotopologue in a name such as `cis-31P2-1H2__OY-Cis` or `duo_13C16O`, if any."""
-    for name in (*_SLUG.findall(stem), re.sub(r"^(cis|trans)-", "", stem.partition("__")[0])):
+    """Return the isotopologue in a name such as `cis-31P2-1H2__OY-Cis` or `CO2_636`, if any."""
+    start = re.sub(r"^(cis|trans)-", "", stem.partition("__")[0])
+    coded = re.match(r"([^-_]+)[-_](\d+)(?![A-Za-z0-9])", start)
+    for name in (*_SLUG.findall(stem), coded[1] if coded else start):
         with suppress(InputError):
-            if len((species := parse_species(name)).atoms) > 1:
+            species = parse_species(name)
+            if coded and name == coded[1] and not name[0].isdecimal():
+                species = _meant(coded[2], species)
+            if 1 < len(species.atoms) <= _MOST_ATOMS:
                 return species
     return None
 
 
 def of_measurements(stem: str, example: Species) -> Species | None:
     """Return the isotopologue of the molecule of `example` that a file's name states, if any."""
+    stem = re.sub(r"\d{4}([-_.]\d\d){2}|(\d\d[-_.]){2}\d{4}", "", stem)  # a date holds no code
     for word in (*_SLUG.findall(stem), *re.split(r"[_. ]+", stem), *re.split(r"[-_. ]+", stem)):
         # A bare formula, as in AlO_energies, may well mean the molecule.
         if re.search(r"\d\d|[DT](?![a-z])|^\d", word):

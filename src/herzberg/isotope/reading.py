@@ -87,6 +87,11 @@ class Dataset:
         parts = [self._match(0)]
         parts += [self._match(index, parts[0]) for index in range(1, len(species))]
         self.training = _joined(parts)
+        sets = [inputs.lists[i].stem.partition("__")[2] for i in self.order] if inputs.lists else []
+        for slug, own, part in zip(slugs, sets, parts, strict=False):
+            if not (len(part) or own.startswith(sets[0]) or sets[0].startswith(own)):
+                message = "%s: unless %s has the potential of %s, the parent's shifts will not hold"
+                log.warning(message, slug, own, sets[0])
         if not len(self.training) and any(shelf.get().known.any() for shelf in self._shelves):
             cause = f"no measured level is told from the others by {chosen[0]}"
             remedy = "give every isotopologue the same quantum labels, such as v"
