@@ -101,12 +101,13 @@ def test_a_file_named_for_an_isotopologue_without_a_list_is_not_used(save, name,
 
 def test_a_polyatomic_file_that_lies_to_one_side_must_name_its_isotopologue(save):
     frame = hydride("24Mg-1H", (7e-4, 7e-4)).assign(isotopologue="H2O")
-    with pytest.raises(InputError, match="name this file like 1H2-16O_marvel"):
+    with pytest.raises(InputError, match="give --parent 1H2-16O"):
         read_levels([bare(frame), save("energies", frame)])
     assert read_levels([bare(frame), save("1H2-16O", frame)]).measured.all()
     heavy = frame.assign(e_obs=0.997 * frame["e_obs"])
-    with pytest.raises(InputError, match="1H2-16O and 1H2-18O would; correct the file's"):
+    with pytest.raises(InputError, match="1H2-16O and 1H2-18O would; correct a wrong name"):
         read_levels([bare(frame), save("1H2-16O", heavy)])
+    assert read_levels([bare(frame), save("energies", heavy)], parent="H2O").measured.all()
 
 
 def test_hitran_shows_which_isotopologue_a_polyatomic_list_is(tmp_path):

@@ -56,7 +56,7 @@ def read_inputs(files: Files, *, parent: str | None = None) -> Inputs:
     if len({names.sites(one) for one in species}) < len(species):
         message = "two lists are of one isotopologue; give only one of them"
         raise InputError(first, None, message)
-    return Inputs(species, measurements.join(measured, species, shelves), lists, tables)
+    return Inputs(species, measurements.join(measured, species, shelves, parent), lists, tables)
 
 
 def _identify(

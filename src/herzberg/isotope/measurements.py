@@ -24,7 +24,7 @@ T = TypeVar("T")
 
 #: No two isotopologues have energies that differ by a smaller fraction than this.
 _LEAST_SHIFT = 1e-5
-#: An unrefined surface can be off by this fraction, and then only names tell isotopologues apart.
+#: Up to this relative error, a polyatomic's file is taken to be what its name says.
 _ROUGH = 1e-3
 _RENAME = "correct the file's or the list's name, or give the levels in a level table"
 
@@ -90,7 +90,9 @@ def best_species(measured: list[Measured], rows: Rows) -> Species | None:
     return _clear_best(fits)
 
 
-def join(measured: list[Measured], species: list[Species], shelves: list[Shelf]) -> list[Shelf]:
+def join(
+    measured: list[Measured], species: list[Species], shelves: list[Shelf], parent: str | None
+) -> list[Shelf]:
     """Return each isotopologue's rows with its measurements. MARVEL's go before HITRAN's."""
     shelves, placed = list(shelves), []
     for part in sorted(measured, key=lambda part: part.species is not None):
@@ -119,7 +121,8 @@ def join(measured: list[Measured], species: list[Species], shelves: list[Shelf])
         if fault:
             raise InputError(part.path, None, f"this does not fit {name}: {fault}")
         if is_doubtful:
-            _check_identity(part, fit, shelves[index].get(), species[index], measured)
+            is_vouched = parent is not None and names.find(parent, species) == index
+            _check_identity(part, fit, shelves[index].get(), species[index], measured, is_vouched)
         message = "%s: placed %d of %d levels in %s by %s and energy"
         labels = ", ".join(("J", *fit.labels))
         log.info(message, part.path.name, len(fit.rows), fit.total, name, labels)
@@ -167,19 +170,29 @@ def _rival(part: Measured, index: int, fit: Assignment, shelves: list[Shelf]) ->
 
 
 def _check_identity(
-    part: Measured, fit: Assignment, rows: Rows, own: Species, measured: list[Measured]
+    part: Measured,
+    fit: Assignment,
+    rows: Rows,
+    own: Species,
+    measured: list[Measured],
+    is_vouched: bool,
 ) -> None:
-    """Refuse levels that are those of an isotopologue that no list is named for."""
+    """Refuse levels that are those of an isotopologue that no list is named for.
+
+    A polyatomic's shift looks like the error of an unrefined surface, so there the user decides:
+    by the file's name, or for a large error by naming the list as the parent.
+    """
     if (other := lookalike(fit, rows, own)) is None:
         return
     remedy = _RENAME
     error = np.median(abs(relative_errors(fit.energy, rows.e_calc[fit.rows])))
     if part.species and (best := best_species(measured, rows)) and best != part.species:
         other = best
-    elif len(own.atoms) > 2 and error < _ROUGH:
-        if part.species or names.of_measurements(part.path.stem, own):
+    elif len(own.atoms) > 2:
+        is_named = part.species or names.of_measurements(part.path.stem, own)
+        if is_vouched or (is_named and error < _ROUGH):
             return
-        remedy = f"if both are of {own.slug}, name this file like {own.slug}_marvel.txt"
+        remedy = f"correct a wrong name or, if both are of {own.slug}, give --parent {own.slug}"
     cause = f"its levels and the list's differ as those of {own.slug} and {other.slug} would"
     raise InputError(part.path, None, f"{cause}; {remedy}")
 
