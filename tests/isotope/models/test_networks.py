@@ -38,7 +38,7 @@ def test_a_network_is_seeded_and_keeps_to_its_range(levels):
     assert torch.equal(state, torch.get_rng_state())
     prediction = first.predict(levels)
     assert np.array_equal(prediction.energy, second.predict(levels).energy)
-    assert np.array_equal(prediction.changed, seen.minor & seen.measured)
+    assert np.array_equal(prediction.changed, seen.minor & seen.measured & (seen.e_calc > 0))
 
 
 def test_each_row_goes_through_its_own_head():

@@ -44,7 +44,8 @@ class Network:
 
     def predict(self, levels: Levels) -> Prediction:
         shift = self.parent.reindex(levels.match).to_numpy(copy=True)
-        shift[~levels.minor | (levels.e_calc > self.cutoff)] = np.nan
+        # Energies count from the level at zero, so it never moves.
+        shift[~levels.minor | (levels.e_calc > self.cutoff) | (levels.e_calc == 0)] = np.nan
         rows = np.isfinite(shift)
         if rows.any():
             inside = levels.take(rows)
