@@ -1,5 +1,7 @@
 """Files that look like measured levels of a list and are not, on the synthetic example."""
 
+import shutil
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -190,3 +192,48 @@ def test_measurements_with_few_decimals_are_no_copies(table, decimals):
     frame = table.dropna()
     frame = frame.assign(e_calc=frame["e_obs"] - 0.0123 * frame["v"]).round(decimals)
     assert read_levels(frame).measured.all()
+
+
+def test_a_rough_diatomic_may_err_as_an_isotope_shifts(save):
+    frame = hydride("24Mg-1H", (8e-4, 1.6e-3))
+    path = save("24Mg-1H", frame)
+    with pytest.raises(InputError, match="give --parent 24Mg-1H"):
+        read_levels([bare(frame), path])
+    assert read_levels([bare(frame), path], parent="MgH").measured.all()
+    microwave = frame[frame["v"] == 0]
+    assert read_levels([bare(frame), save("24Mg-1H", microwave)]).measured.sum() == 25
+    with pytest.raises(InputError, match="give --parent 24Mg-1H"):
+        read_levels([bare(frame), save("energies", microwave)])
+
+
+@pytest.mark.parametrize("name", ["CO_marvel_J0-38", "marvel_28_June", "CO-MARVEL-v1.27"])
+def test_a_number_in_a_name_need_not_be_a_code(table, save, name):
+    path = save(name, measured(table, PARENT))
+    assert read_levels([bare(table, PARENT), path]).measured.sum() == 328
+
+
+@pytest.mark.parametrize("name", ["36", "36_marvel", "CO_36"])
+def test_a_code_that_leads_a_name_is_one(table, save, name):
+    with pytest.raises(InputError, match="its name is not that of"):
+        read_levels([bare(table, PARENT), save(name, measured(table, CARBON))])
+
+
+def test_notes_and_results_beside_a_list_are_passed_over(table, examples, tmp_path, caplog):
+    lists = shutil.copytree(examples / "linelists", tmp_path / "lists")
+    (lists / "README.txt").write_text(
+        "States:\n1 0.000000 1 0\n2 3.845033 3 1\nTrans:\n2 1 7.2E-08"
+    )
+    both = measured(table, PARENT)[["v", "J", "e_obs", "e_calc"]]
+    both.to_csv(lists / f"{PARENT}_comparison.csv", index=False)
+    assert read_levels(lists).measured.sum() == table["e_obs"].count()
+    assert caplog.text.count("passed over") == 2
+
+
+def test_a_calculation_may_fit_many_measurements_to_the_last_digit(table):
+    frame = measured(table, PARENT)
+    errors = np.resize([0, 0, 0, 0.002, 0.04, 0.05, 0.06], len(frame))
+    assert read_levels(frame.assign(e_calc=frame["e_obs"] - errors).round(3)).measured.all()
+
+
+def test_the_index_of_a_frame_is_no_quantum_label(table):
+    assert list(read_levels(table.rename_axis("row")).labels) == ["v"]

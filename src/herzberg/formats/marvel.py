@@ -12,6 +12,10 @@ from herzberg.runtime.errors import InputError, PathLike
 MAX_BYTES = 200_000_000
 
 
+class BadRow(InputError):
+    """A bad row among many good ones, so the file is no README or log with some numbers in it."""
+
+
 def load(path: PathLike) -> pd.DataFrame:
     """Return `energy`, `unc` and the quantum numbers, as text in `q1`, `q2`, ...
 
@@ -40,10 +44,9 @@ def load(path: PathLike) -> pd.DataFrame:
         raise InputError(path, None, message)
     if at is None:
         raise InputError(path, None, "no column holds energies; write them like 1234.567")
-    for line, row in rows.items():
-        if len(row) != width or not NUMBER.fullmatch(row[at]):
-            message = f"this row is not laid out like line {first}, with {width} columns; mend it"
-            raise InputError(path, line, message)
+    if bad := [n for n, row in rows.items() if len(row) != width or not NUMBER.fullmatch(row[at])]:
+        message = f"this row is not laid out like line {first}, with {width} columns; mend it"
+        raise (BadRow if 10 * len(bad) <= len(rows) else InputError)(path, bad[0], message)
     columns = list(zip(*rows.values(), strict=True))
     frame = pd.DataFrame({f"q{index + 1}": pd.Categorical(columns[index]) for index in range(at)})
     has_unc = at + 1 < width and not all(t.lstrip("+-").isdecimal() for t in columns[at + 1])

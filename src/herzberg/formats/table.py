@@ -135,14 +135,15 @@ class Table:
 
 def load(source: PathLike | pd.DataFrame, *, key: Collection[str]) -> Table:
     """Read a file whose header is the first row with a column named in `key`, or a DataFrame."""
-    return _from_frame(source) if isinstance(source, pd.DataFrame) else _from_file(source, key)
+    return _from_frame(source, key) if isinstance(source, pd.DataFrame) else _from_file(source, key)
 
 
-def _from_frame(frame: pd.DataFrame) -> Table:
-    """Its rows count as lines from 0."""
+def _from_frame(frame: pd.DataFrame, key: Collection[str]) -> Table:
+    """Its rows count as lines from 0. Its index is read if it has a name in `key`."""
     if frame.empty:
         raise InputError("DataFrame", None, "the table has no rows")
-    if frame.index.name not in (None, *frame.columns):
+    index, *columns = (name_key(str(name)) for name in (frame.index.name, *frame.columns))
+    if index in map(name_key, key) and index not in columns:
         frame = frame.reset_index()
     cells = frame.astype(object).where(frame.notna(), "").map(str).to_numpy(object)
     return Table("DataFrame", list(map(str, frame.columns)), cells, np.arange(len(frame)))

@@ -33,13 +33,14 @@ def relative_errors(energy: Floats, e_calc: Floats) -> Floats:
     return (energy - e_calc) / np.maximum(np.abs(e_calc), 1.0)
 
 
-def lookalike(fit: Assignment, rows: Rows, species: Species) -> Species | None:
+def lookalike(fit: Assignment, rows: Rows, species: Species, *, is_named: bool) -> Species | None:
     """Return an isotopologue that differs from `species` as the placed levels do from the rows.
 
     If a diatomic's 1/μ changes by a fraction f, its rotational energy changes by f and its
-    vibrational energy by f/2, which an error of a calculation seldom matches. A larger molecule's
-    shifts depend on a geometry and modes that no list gives. They only share a sign and a rough
-    size, as the errors of an unrefined surface do, so there it is a mere suspicion.
+    vibrational energy by f/2, which an error of a calculation seldom matches. An error of the bond
+    length alone matches the first, so rotation does not outweigh a file that `is_named` for
+    `species`. A larger molecule's shifts depend on a geometry and modes that no list gives. They
+    only share a sign and a rough size, as the errors of an unrefined surface do.
     """
     zero, changes = np.nanmin(rows.e_calc), names.substitutes(species)
     rotation = pd.Series(rows.e_calc).groupby(rows.j).transform("min").to_numpy()[fit.rows] - zero
@@ -53,8 +54,8 @@ def lookalike(fit: Assignment, rows: Rows, species: Species) -> Species | None:
             agrees = abs(seen / change - 1) < 0.15
             # Only the low vibrational levels of the ground state follow so simple a rule.
             vibrating, turning = agrees[energy > 2 * rotation + 1], agrees[energy == rotation]
-            is_like = (not len(vibrating) or vibrating.mean() > 0.1) and agrees.sum() > 4
-            is_like = is_like and (len(turning) < 5 or turning.mean() > 0.5)
+            is_like = vibrating.mean() > 0.1 if len(vibrating) else not is_named
+            is_like = is_like and agrees.sum() > 4 and (len(turning) < 5 or turning.mean() > 0.5)
         else:
             is_like = (seen / change > 0.25).mean() > 0.8
         if is_like:

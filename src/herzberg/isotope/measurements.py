@@ -27,6 +27,7 @@ _LEAST_SHIFT = 1e-5
 #: Up to this relative error, a polyatomic's file is taken to be what its name says.
 _ROUGH = 1e-3
 _RENAME = "correct the file's or the list's name, or give the levels in a level table"
+_PASSED_OVER = "passed over %s; if it holds measured levels, name it as an input"
 
 
 @dataclass(frozen=True)
@@ -56,21 +57,24 @@ def load_found(path: Path) -> list[Measured]:
         return load(path)
     is_named = re.search("marvel|energ", path.name, re.I) is not None
     is_sheet = path.suffix.lower() in (".csv", ".tsv")
-    if is_sheet and not (is_named or names.of_list(path.stem)):
+    # Not `12C-16O_residuals.csv`: a sheet's name says what it holds, or only of what.
+    if is_sheet and not (is_named or names.is_isotopologue(path.stem)):
+        if names.of_list(path.stem):
+            log.warning(_PASSED_OVER, path)
         return []
     if not is_sheet and path.suffix.lower() not in (".txt", ".dat", ".marvel", ".energies"):
         return []
     try:
         levels = marvel.load(path)
     except InputError as error:
-        if error.line or (is_named and "transitions" not in error.message):
+        if isinstance(error, marvel.BadRow) or (is_named and "transitions" not in error.message):
             raise
-        log.info("passed over %s", error)
+        log.log(logging.WARNING if error.line else logging.INFO, "passed over %s", error)
         return []
     # A single function of a count, such as Q(T), is far likelier than levels with J alone.
     if is_named or (len(levels) >= 10 and ("q2" in levels or levels["unc"].notna().any())):
         return _checked(path, levels)
-    log.warning("passed over %s; if it holds measured levels, name it as an input", path)
+    log.warning(_PASSED_OVER, path)
     return []
 
 
@@ -179,20 +183,18 @@ def _check_identity(
 ) -> None:
     """Refuse levels that are those of an isotopologue that no list is named for.
 
-    A polyatomic's shift looks like the error of an unrefined surface, so there the user decides:
-    by the file's name, or for a large error by naming the list as the parent.
+    The error of an unrefined surface can look the same, so the user may name the list as the
+    parent. For a polyatomic with a small error, the file's name is enough.
     """
-    if (other := lookalike(fit, rows, own)) is None:
+    is_named = bool(part.species or names.of_measurements(part.path.stem, own))
+    if (other := lookalike(fit, rows, own, is_named=is_named)) is None:
         return
-    remedy = _RENAME
+    remedy = f"correct a wrong name or, if both are of {own.slug}, give --parent {own.slug}"
     error = np.median(abs(relative_errors(fit.energy, rows.e_calc[fit.rows])))
     if part.species and (best := best_species(measured, rows)) and best != part.species:
-        other = best
-    elif len(own.atoms) > 2:
-        is_named = part.species or names.of_measurements(part.path.stem, own)
-        if is_vouched or (is_named and error < _ROUGH):
-            return
-        remedy = f"correct a wrong name or, if both are of {own.slug}, give --parent {own.slug}"
+        other, remedy = best, _RENAME
+    elif is_vouched or (len(own.atoms) > 2 and is_named and error < _ROUGH):
+        return
     cause = f"its levels and the list's differ as those of {own.slug} and {other.slug} would"
     raise InputError(part.path, None, f"{cause}; {remedy}")
 
@@ -201,11 +203,15 @@ def _candidates(part: Measured, species: list[Species]) -> list[int]:
     if part.species:
         wanted = names.sites(part.species), part.species.charge
         return [i for i, one in enumerate(species) if (names.sites(one), one.charge) == wanted]
-    if (stated := names.of_measurements(part.path.stem, species[0])) is None:
-        return list(range(len(species)))
-    with suppress(InputError):
-        return [names.find(stated.slug, species)]
-    return []
+    stem = part.path.stem
+    if stated := names.of_measurements(stem, species[0]):
+        with suppress(InputError):
+            return [names.find(stated.slug, species)]
+        # Further on in a name, two digits are more often a day or a version than a missing list.
+        sure = re.sub(r"(?<=[-_. ])\d\d(?![A-Za-z\d])", "", stem)
+        if stated in (names.of_list(stem), names.of_measurements(sure, species[0])):
+            return []
+    return list(range(len(species)))
 
 
 def _clear_best(fits: dict[T, Assignment]) -> T | None:

@@ -60,10 +60,16 @@ def of_list(stem: str) -> Species | None:
     return None
 
 
+def is_isotopologue(stem: str) -> bool:
+    """Tell whether a file's name is that of an isotopologue, with no other word."""
+    return of_list(stem) is not None and re.search(r"[a-z]{2}|[_ ][A-Za-z]{2}", stem) is None
+
+
 def of_measurements(stem: str, example: Species) -> Species | None:
     """Return the isotopologue of the molecule of `example` that a file's name states, if any."""
     stem = re.sub(r"\d{4}([-_.]\d\d){2}|(\d\d[-_.]){2}\d{4}", "", stem)  # a date holds no code
-    for word in (*_SLUG.findall(stem), *re.split(r"[_. ]+", stem), *re.split(r"[-_. ]+", stem)):
+    parts = re.findall(r"[^-_. ]{3,}", stem)  # but not the 38 of J0-38
+    for word in (*_SLUG.findall(stem), *re.split(r"[_. ]+", stem), *parts):
         # A bare formula, as in AlO_energies, may well mean the molecule.
         if re.search(r"\d\d|[DT](?![a-z])|^\d", word):
             with suppress(InputError):
