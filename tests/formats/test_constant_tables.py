@@ -225,3 +225,14 @@ def test_a_table_that_could_mean_two_things_is_refused(load, text, cause):
 def test_a_frame_may_have_its_molecules_as_the_index():
     frame = pd.DataFrame({"molecule": ["CO"], "re": [1.128]}).set_index("molecule")
     assert diatomic.read(frame)[["molecule", "re"]].iloc[0].tolist() == ["CO", 1.128]
+
+
+def test_a_frame_may_repeat_its_molecules_in_the_index():
+    frame = pd.DataFrame({"molecule": ["CO"], "re": [1.128]}, pd.Index(["CO"], name="Molecule"))
+    assert diatomic.read(frame)["molecule"].tolist() == ["CO"]
+
+
+@pytest.mark.parametrize("masses", [(1, 2), (2, 1)])
+def test_two_isotopes_of_one_element_may_come_in_either_order(masses):
+    frame = pd.DataFrame([("HD", *masses, 0.741)], columns=["molecule", "A1", "A2", "re"])
+    assert diatomic.read(frame)[["a1", "a2"]].iloc[0].tolist() == [1, 2]

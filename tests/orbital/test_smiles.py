@@ -111,3 +111,10 @@ def test_a_gap_in_a_column_of_smiles_fails_alone():
 
 def test_doping_leaves_a_deuterium_in_place():
     assert len(orbital.dope("[2H]c1ccccc1", max_nitrogens=1)) == 3
+
+
+def test_a_named_smiles_finds_the_row_of_a_file_of_that_name(tmp_path):
+    (tmp_path / "a.smi").write_text("O water\n")
+    (tmp_path / "a.csv").write_text("file,x\nxyz/water.xyz,1\n")
+    read = orbital.read_structures(tmp_path / "a.smi", labels=tmp_path / "a.csv")
+    assert read[0].labels["x"] == 1

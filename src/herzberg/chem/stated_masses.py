@@ -21,6 +21,10 @@ def stated_species(name: str, masses: NDArray[np.float64], mu: float, charge: fl
             raise InputError(None, None, f"{name} cannot have charge {charge:g}; correct one")
         species = replace(species, charge=int(charge))
     if not np.isnan(masses).all():
+        first, second = species.atoms
+        # HD is DH, so its masses may come in either order.
+        if first.number == second.number and (first.mass - second.mass) * np.diff(masses) > 0:
+            masses = masses[::-1]
         return replace(species, atoms=tuple(map(_isotope, species.atoms, masses)))
     if np.isnan(mu):
         return species

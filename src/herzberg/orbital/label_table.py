@@ -64,8 +64,8 @@ class LabelTable:
         if geometry.built:
             # Its stem is its SMILES, in which a slash divides no folders.
             pairs = (self.indexes[0], geometry.name), (self.by_smiles, geometry.stem)
-            found = (index.get(_composed(name), []) for index, name in pairs)
-            fits = ([row for row, folders in each if not folders] for each in found)
+            found = ((index.get(_composed(x), []), x != geometry.stem) for index, x in pairs)
+            fits = ([row for row, up in each if is_name or not up] for each, is_name in found)
         else:
             fits = (_rows_of(geometry, index) for index in self.indexes)
         rows = next(filter(None, fits), None)
