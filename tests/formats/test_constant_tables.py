@@ -195,6 +195,7 @@ def test_points_beside_decimal_commas_may_be_thousands(load):
         ("state,re\nCO,S0,1.128\nNO,G.S.,1.15\nN2,gs,1.1\nO2,G,1.4", [False] * 3 + [True]),
         ("term,re\nCO,X1Σ+,1.128\nCO,A1Π,1.235", [False, True]),
         ("T0,re\nCO,0,1.128\nCO,64748,1.235", [False, True]),
+        ("T0,re\nCO,1081.6,1.128\nN2,1175.8,1.098", [False, False]),
         ("Te,T0,re\nCO,0,0,1.128\nCO,65076,64748,1.235", [False, True]),
         ("state,re\nNO,2Π1/2,1.1508\nNO,2Π3/2,1.1509", [False, False]),
     ],

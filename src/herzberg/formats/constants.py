@@ -59,7 +59,7 @@ def from_table(table: Table) -> pd.DataFrame:
     stated_mu = _reduced_masses(table)
     rows = _identities(table, stated_mu)
     rows["state"] = _text(table, _first(table, _STATE))
-    rows["te"] = numbers(table, _first(table, _TE), unit="cm-1")
+    rows["te"] = numbers(table, _term_column(table), unit="cm-1")
     rows["excited"] = _is_excited(table, rows)
     for name, (unit, *aliases) in CONSTANTS.items():
         rows[name] = numbers(table, name, *aliases, unit=unit)
@@ -86,6 +86,13 @@ def numbers(table: Table, *names: str, unit: str | None = None) -> NDArray[np.fl
 
 def _first(table: Table, names: tuple[str, ...]) -> str:
     return next(filter(table.find, names), names[0])
+
+
+def _term_column(table: Table) -> str:
+    """T0 may also be a zero-point energy or a temperature, but then it is never 0."""
+    name = _first(table, _TE)
+    has_zero = any(re.fullmatch(r"0[.,]?0*", cell) for cell in _text(table, name))
+    return name if has_zero or not name.startswith("t0") else _TE[0]
 
 
 def _text(table: Table, *names: str) -> list[str]:
@@ -148,7 +155,7 @@ def _is_excited(table: Table, rows: pd.DataFrame) -> pd.Series:
     # A second source or isotopologue may repeat the ground state's label without its Te.
     repeats = is_x & te.eq(0).groupby([rows["molecule"], state]).transform("any")
     # An estimate such as (16000) is no measurement of Te, but it still marks an excited state.
-    estimated = pd.Series(_text(table, _first(table, _TE)), dtype=str).str.contains("[1-9]")
+    estimated = pd.Series(_text(table, _term_column(table)), dtype=str).str.contains("[1-9]")
     marked = pd.Series(_text(table, "excited"), dtype=str).str.match(r"true|y|1", case=False)
     above_another = anywhere(te.eq(0)) & ~repeats
     return marked | np.where(te.notna(), te != 0, estimated | by_label | above_another)
