@@ -292,11 +292,14 @@ def test_lists_of_one_name_are_not_written_over_each_other(lists, tmp_path):
     assert len(list(tmp_path.glob("out/*/duo.states"))) == 2
 
 
-def test_a_fourth_column_that_is_no_wavenumber_is_not_overwritten(lists, tmp_path):
+def test_wavenumbers_that_do_not_fit_are_recomputed_with_a_warning(lists, tmp_path, caplog):
+    correct(lists, tmp_path / "clean", model="ie")
+    assert "fourth column" not in caplog.text
     edit(lists / f"{MINOR}.trans", lambda row: [*row[:3], f"{1e7 / float(row[3]):.4f}"])
-    with pytest.raises(InputError, match="fourth column is not the difference"):
-        correct(lists, tmp_path / "out", model="ie")
-    assert not (tmp_path / "out").exists()
+    correct(lists, tmp_path / "out", model="ie")
+    assert "fourth column" in caplog.text
+    found, clean = (np.loadtxt(tmp_path / name / f"{MINOR}.trans") for name in ("out", "clean"))
+    np.testing.assert_allclose(found, clean, rtol=0, atol=1e-4)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """ExoMol `.trans` files: upper state, lower state, Einstein A and, in some, the wavenumber."""
 
+import logging
 import shutil
 from dataclasses import dataclass, field
 from functools import partial
@@ -13,6 +14,8 @@ from herzberg.formats.streams import Block, blocks, is_packed, pack
 from herzberg.formats.tokens import Grid, split_rows, tokenize
 from herzberg.runtime.errors import InputError, PathLike
 from herzberg.runtime.parallel import parallel_map
+
+log = logging.getLogger(__name__)
 
 #: How many flipped lines of one file are kept by name. All are counted.
 MAX_FLIPS = 10_000
@@ -72,7 +75,7 @@ def rewrite(path: PathLike, target: PathLike, energies: Energies) -> Outcome:
 
 
 def _width(path: PathLike, energies: Energies) -> int:
-    """Count the columns, and make sure from the first lines that a fourth is the wavenumber."""
+    """Count the columns, and warn if the first lines' wavenumbers are not of these states."""
     block = next(blocks(path), Block(path, 1, b""))
     rows = split_rows(block)
     if rows and not 3 <= len(rows[0]) <= 20:
@@ -86,8 +89,8 @@ def _width(path: PathLike, energies: Energies) -> int:
         # Published wavenumbers may be older than the measured energies beside them.
         is_far = (abs(abs(given) - expected) > 5 + 0.02 * expected)[has_upper & has_lower]
         if 2 * is_far.sum() > len(is_far):
-            cause = "its fourth column is not the difference of its states' energies in cm⁻¹"
-            raise InputError(path, None, f"{cause}; give the .states file that it was made with")
+            cause = "replaced its fourth column, which was far from its states' wavenumbers"
+            log.warning("%s: %s; check that it belongs to this .states file", path, cause)
     return len(rows[0]) if rows else 3
 
 
