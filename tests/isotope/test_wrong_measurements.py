@@ -8,7 +8,7 @@ import pytest
 
 from herzberg.chem.species import parse_species
 from herzberg.formats import marvel
-from herzberg.isotope import read_levels
+from herzberg.isotope import correct, read_levels
 from herzberg.runtime.errors import InputError
 
 PARENT, CARBON, OXYGEN = "12C-16O", "13C-16O", "12C-18O"
@@ -237,3 +237,11 @@ def test_a_calculation_may_fit_many_measurements_to_the_last_digit(table):
 
 def test_the_index_of_a_frame_is_no_quantum_label(table):
     assert list(read_levels(table.rename_axis("row")).labels) == ["v"]
+
+
+def test_the_output_may_not_hold_a_file_that_was_found_in_a_folder(table, save, examples, tmp_path):
+    shutil.copytree(examples / "linelists", tmp_path / "lists")
+    (tmp_path / "marvel").mkdir()
+    save(f"marvel/{PARENT}", measured(table, PARENT))
+    with pytest.raises(InputError, match="could overwrite the input"):
+        correct(tmp_path, tmp_path / "marvel", model="ie", force=True)

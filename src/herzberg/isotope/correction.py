@@ -85,6 +85,9 @@ def correct(
     protected = [*as_paths(inputs), *files.paths, *as_paths(donor)]
     check_output(output, force=force, inputs=protected, folder=bool(files.states))
     given = read_inputs(files, parent=parent)
+    # Only reading shows which of a folder's other files are inputs.
+    protected += given.measured
+    check_output(output, force=force, inputs=protected, folder=bool(files.states))
     writing.check_names(given.lists)
     dataset = Dataset(given, parent, match, band)
     other = read_levels(donor, measured_only=True) if donor is not None else None

@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -26,12 +27,14 @@ class Inputs:
 
     Attributes:
         species, shelves: one for each isotopologue; so is `lists`, unless it is empty.
+        measured: the MARVEL and HITRAN files, whether named or found in a folder.
     """
 
     species: list[Species]
     shelves: list[Shelf]
     lists: list[LineList]
     tables: list[LevelTable]
+    measured: list[Path]
 
 
 def read_inputs(files: Files, *, parent: str | None = None) -> Inputs:
@@ -56,7 +59,8 @@ def read_inputs(files: Files, *, parent: str | None = None) -> Inputs:
     if len({names.sites(one) for one in species}) < len(species):
         message = "two lists are of one isotopologue; give only one of them"
         raise InputError(first, None, message)
-    return Inputs(species, measurements.join(measured, species, shelves, parent), lists, tables)
+    shelves = measurements.join(measured, species, shelves, parent)
+    return Inputs(species, shelves, lists, tables, [part.path for part in measured])
 
 
 def _identify(
