@@ -61,7 +61,7 @@ def make_queries(
 def _from_table(source: Source) -> pd.DataFrame:
     table = constants.open_table(source)
     rows = constants.from_table(table)
-    found = rules.check(rows).query("rule == 'isotope'")
+    found = rules.check_isotopes(rows)
     for row, problem in zip(found.index, found["problem"], strict=True):
         log.warning("%s", table.error(row, f"{problem}; taking the usual one"))
     queries = as_queries(rules.apply(rows, found), given=GIVEN)

@@ -30,7 +30,7 @@ def findings(
 
 def check(rows: pd.DataFrame) -> pd.DataFrame:
     """Return what breaks a rule, indexed like `rows`."""
-    isotopes = pd.concat(_isotopes(rows))
+    isotopes = check_isotopes(rows)
     return pd.concat([isotopes, _stated_mass(rows), *_rotation(apply(rows, isotopes))])
 
 
@@ -53,7 +53,8 @@ def screen(measurements: pd.DataFrame) -> pd.DataFrame:
     return apply(measurements, check(measurements))
 
 
-def _isotopes(rows: pd.DataFrame) -> list[pd.DataFrame]:
+def check_isotopes(rows: pd.DataFrame) -> pd.DataFrame:
+    """Return the part of `check` that finds mass numbers that do not exist."""
     found = []
     for elements, column in ((rows["z1"], "a1"), (rows["z2"], "a2")):
         known = {z: set(mass_numbers(z)) for z in elements.unique()}
@@ -63,7 +64,7 @@ def _isotopes(rows: pd.DataFrame) -> list[pd.DataFrame]:
         part = findings(broken, rows[column], usual, constant=column, rule="isotope")
         problems = [f"there is no isotope {a}{SYMBOLS[z]}" for z, a in atoms if a not in known[z]]
         found.append(part.assign(problem=problems, action="replace"))
-    return found
+    return pd.concat(found)
 
 
 def _stated_mass(rows: pd.DataFrame) -> pd.DataFrame:

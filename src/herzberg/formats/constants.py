@@ -59,8 +59,9 @@ def from_table(table: Table) -> pd.DataFrame:
     stated_mu = _reduced_masses(table)
     rows = _identities(table, stated_mu)
     rows["state"] = _text(table, _first(table, _STATE))
-    rows["te"] = numbers(table, _term_column(table), unit="cm-1")
-    rows["excited"] = _is_excited(table, rows)
+    term = _term_column(table)
+    rows["te"] = numbers(table, term, unit="cm-1")
+    rows["excited"] = _is_excited(table, rows, term)
     for name, (unit, *aliases) in CONSTANTS.items():
         rows[name] = numbers(table, name, *aliases, unit=unit)
     _read_de(table, rows)
@@ -143,7 +144,7 @@ def _reduced_masses(table: Table) -> NDArray[np.float64]:
     return table.numbers(column, unit="u") if column else np.full(len(table), np.nan)
 
 
-def _is_excited(table: Table, rows: pd.DataFrame) -> pd.Series:
+def _is_excited(table: Table, rows: pd.DataFrame, term: str) -> pd.Series:
     """Go by Te; else by the label's letter; else by whether another row is the ground state."""
 
     def anywhere(marked: pd.Series) -> pd.Series:
@@ -155,7 +156,7 @@ def _is_excited(table: Table, rows: pd.DataFrame) -> pd.Series:
     # A second source or isotopologue may repeat the ground state's label without its Te.
     repeats = is_x & te.eq(0).groupby([rows["molecule"], state]).transform("any")
     # An estimate such as (16000) is no measurement of Te, but it still marks an excited state.
-    estimated = pd.Series(_text(table, _term_column(table)), dtype=str).str.contains("[1-9]")
+    estimated = pd.Series(_text(table, term), dtype=str).str.contains("[1-9]")
     marked = pd.Series(_text(table, "excited"), dtype=str).str.match(r"true|y|1", case=False)
     above_another = anywhere(te.eq(0)) & ~repeats
     return marked | np.where(te.notna(), te != 0, estimated | by_label | above_another)

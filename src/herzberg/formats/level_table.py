@@ -123,10 +123,12 @@ def _without_copies(numbers: pd.DataFrame, path: PathLike) -> pd.DataFrame:
     Rounding makes real measurements equal too, but then many others nearly are.
     """
     apart = (numbers["e_obs"] - numbers["e_calc"]).abs()
+    if apart.isna().any():
+        return numbers
     same = (apart == 0) & (numbers["e_calc"] != 0)
     others = apart[apart > 0]
     nearly = (others < 10 * others.min()).sum()
-    if apart.isna().any() or 4 * nearly >= min(same.sum() - 4, 2 * len(others)):
+    if 4 * nearly >= min(same.sum() - 4, 2 * len(others)):
         return numbers
     log.warning("%s: took the %d rows whose e_obs repeats e_calc as unmeasured", path, same.sum())
     return numbers.assign(e_obs=numbers["e_obs"].mask(same), unc=numbers["unc"].mask(same))

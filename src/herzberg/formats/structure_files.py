@@ -138,7 +138,7 @@ def _choose(folder: Path) -> list[Path]:
     found = sorted(path for path in visible if path.is_file())
     plain = [path for path in found if _ending(path) in XYZ + SDF]
     # For each element with a core potential, ORCA leaves the log of a guess, as job_atom53.out.
-    jobs = [path for path in found if _is_job(path) and not _is_guess(path)]
+    jobs = [path for path in found if not _is_guess(path) and _is_job(path)]
     results = sorted(jobs + [path for path in found if _ending(path) in CRYSTALS])
     inputs = [path for path in found if _ending(path) in INPUTS]
     # ORCA leaves job.xyz and job_trj.xyz, with neither charge nor spin, beside job.out.

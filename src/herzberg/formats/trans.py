@@ -19,6 +19,7 @@ log = logging.getLogger(__name__)
 
 #: How many flipped lines of one file are kept by name. All are counted.
 MAX_FLIPS = 10_000
+_STATES = {0: "the upper state", 1: "the lower state"}
 
 Floats = NDArray[np.float64]
 
@@ -60,7 +61,10 @@ class Outcome:
 
 def rewrite(path: PathLike, target: PathLike, energies: Energies) -> Outcome:
     """Copy a file, with any wavenumbers recomputed from the new energies. No line moves."""
-    outcome, width = Outcome(), _width(path, energies)
+    first = next(blocks(path), Block(path, 1, b""))
+    outcome, width = Outcome(), _width(first)
+    if width > 3:
+        _warn_if_foreign(tokenize(first, width), energies)
     grids = (tokenize(block, width) for block in blocks(path))
     pieces = ((grid, _wavenumbers(grid, energies, outcome)) for grid in grids)
     if width == 3:
@@ -74,28 +78,28 @@ def rewrite(path: PathLike, target: PathLike, energies: Energies) -> Outcome:
     return outcome
 
 
-def _width(path: PathLike, energies: Energies) -> int:
-    """Count the columns, and warn if the first lines' wavenumbers are not of these states."""
-    block = next(blocks(path), Block(path, 1, b""))
-    rows = split_rows(block)
+def _width(first: Block) -> int:
+    rows = split_rows(first)
     if rows and not 3 <= len(rows[0]) <= 20:
         message = "a trans file starts with a row of upper ID, lower ID and A; this does not"
-        raise InputError(path, None, message)
-    if rows and len(rows[0]) > 3:
-        columns = {0: "the upper state", 1: "the lower state", 3: "the wavenumber"}
-        (*states, given), _ = tokenize(block, len(rows[0])).read(columns)
-        (upper, has_upper), (lower, has_lower) = map(energies.find, states)
-        expected = abs(energies.old[upper] - energies.old[lower])
-        # Published wavenumbers may be older than the measured energies beside them.
-        is_far = (abs(abs(given) - expected) > 5 + 0.02 * expected)[has_upper & has_lower]
-        if 2 * is_far.sum() > len(is_far):
-            cause = "replaced its fourth column, which was far from its states' wavenumbers"
-            log.warning("%s: %s; check that it belongs to this .states file", path, cause)
+        raise InputError(first.path, None, message)
     return len(rows[0]) if rows else 3
 
 
+def _warn_if_foreign(grid: Grid, energies: Energies) -> None:
+    """Warn if most of these lines' wavenumbers are not those of their states."""
+    (*states, given), _ = grid.read(_STATES | {3: "the wavenumber"})
+    (upper, has_upper), (lower, has_lower) = map(energies.find, states)
+    expected = abs(energies.old[upper] - energies.old[lower])
+    # Published wavenumbers may be older than the measured energies beside them.
+    is_far = (abs(abs(given) - expected) > 5 + 0.02 * expected)[has_upper & has_lower]
+    if 2 * is_far.sum() > len(is_far):
+        cause = "replaced its fourth column, which was far from its states' wavenumbers"
+        log.warning("%s: %s; check that it belongs to this .states file", grid.block.path, cause)
+
+
 def _wavenumbers(grid: Grid, energies: Energies, outcome: Outcome) -> Floats:
-    states, _ = grid.read({0: "the upper state", 1: "the lower state"})
+    states, _ = grid.read(_STATES)
     (upper, has_upper), (lower, has_lower) = map(energies.find, states)
     known = has_upper & has_lower
     wavenumbers = np.where(known, energies.new[upper] - energies.new[lower], np.nan)

@@ -149,6 +149,7 @@ def _may_be_shifted(index: int, fit: Assignment, shelves: list[Shelf]) -> bool:
     errors = relative_errors(fit.energy, shelves[index].get().e_calc[fit.rows])
     if np.median(abs(errors)) < _LEAST_SHIFT:
         return False
+    bias = np.median(errors)
     for other, shelf in enumerate(shelves):
         rows = shelf.get()
         known = rows.take(
@@ -156,7 +157,7 @@ def _may_be_shifted(index: int, fit: Assignment, shelves: list[Shelf]) -> bool:
         )
         if len(known) > 4:
             theirs = np.median(relative_errors(known.energy, known.e_calc))
-            if abs(theirs - np.median(errors)) < abs(np.median(errors)) / 2:
+            if abs(theirs - bias) < abs(bias) / 2:
                 return False
     return True
 
